@@ -1,6 +1,6 @@
 """What every method is given, and what it gives back."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -42,6 +42,17 @@ class Problem:
     seeds: Sequence[Pair]
     pairs: Sequence[Pair]
     rejections: Sequence[Pair] = ()
+
+
+class Question(NamedTuple):
+    """Is this profile this person's?"""
+
+    person: Person
+    profile: str
+
+
+# The probability of yes for each question, in their order, or None where the call failed.
+SecondOpinion = Callable[[Sequence[Question]], Sequence[float | None]]
 
 
 class Decision(StrEnum):
