@@ -1,0 +1,462 @@
+import django.db.models.deletion
+import django.utils.timezone
+import matching.models.academics
+import uuid
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = []
+
+    operations = [
+        migrations.CreateModel(
+            name="Academic",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "uid",
+                    models.CharField(
+                        default=matching.models.academics.new_uid, editable=False, max_length=16, unique=True
+                    ),
+                ),
+                ("given", models.TextField()),
+                ("surname", models.TextField()),
+                (
+                    "name_key",
+                    models.CharField(db_index=True, help_text="Surname and given names, folded.", max_length=255),
+                ),
+                ("orcid", models.CharField(blank=True, max_length=19)),
+                ("role", models.TextField(blank=True)),
+                (
+                    "university",
+                    models.TextField(blank=True, db_index=True, help_text="A key of the table, or the name as given."),
+                ),
+                ("department", models.TextField(blank=True)),
+                ("area", models.CharField(blank=True, max_length=2)),
+                ("field", models.TextField(blank=True)),
+                ("discipline", models.TextField(blank=True)),
+                (
+                    "merged_into",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="matching.academic"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="HeldOut",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("source", models.CharField(choices=[("scopus", "Scopus"), ("openalex", "OpenAlex")], max_length=16)),
+                ("author_id", models.TextField()),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("source", "author_id"), name="held_out_once")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Job",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("function", models.TextField()),
+                ("arguments", models.JSONField(default=dict)),
+                (
+                    "fingerprint",
+                    models.CharField(
+                        blank=True, help_text="Finds a step again when its parent resumes.", max_length=32
+                    ),
+                ),
+                ("queue", models.CharField(default="default", max_length=16)),
+                ("lane", models.CharField(blank=True, help_text="Jobs of one lane run one at a time.", max_length=32)),
+                (
+                    "attached",
+                    models.BooleanField(default=False, help_text="A command runs it, and it ends with that command."),
+                ),
+                ("requested_by", models.TextField(blank=True)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        db_index=True,
+                        default="waiting",
+                        max_length=16,
+                    ),
+                ),
+                ("holder", models.UUIDField(null=True)),
+                ("lease_until", models.DateTimeField(null=True)),
+                ("not_before", models.DateTimeField(default=django.utils.timezone.now)),
+                ("woken_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("lapses", models.PositiveSmallIntegerField(default=0, help_text="How often its process died.")),
+                ("activity", models.TextField(blank=True)),
+                ("done", models.BigIntegerField(default=0)),
+                ("total", models.BigIntegerField(null=True)),
+                ("timings", models.JSONField(default=list, help_text="Pairs of activity and seconds.")),
+                ("result", models.JSONField(null=True)),
+                ("error", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("finished_at", models.DateTimeField(null=True)),
+                (
+                    "parent",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="steps", to="matching.job"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Batch",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False)),
+                ("visible", models.BooleanField(default=False)),
+                (
+                    "added",
+                    models.JSONField(
+                        default=dict, help_text="New papers by source; a source with only changed ones has 0."
+                    ),
+                ),
+                (
+                    "job",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="matching.job"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Position",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("year", models.SmallIntegerField(null=True)),
+                ("role", models.TextField(blank=True)),
+                ("university", models.TextField(blank=True)),
+                ("second_university", models.TextField(blank=True)),
+                ("department", models.TextField(blank=True)),
+                ("field", models.TextField(blank=True)),
+                ("discipline", models.TextField(blank=True)),
+                ("columns", models.JSONField(default=list, help_text="The row as given: pairs of header and cell.")),
+                (
+                    "academic",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="positions", to="matching.academic"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Profile",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("source", models.CharField(choices=[("scopus", "Scopus"), ("openalex", "OpenAlex")], max_length=16)),
+                ("author_id", models.TextField()),
+                ("given", models.TextField(blank=True)),
+                ("surname", models.TextField(blank=True)),
+                ("orcid", models.CharField(blank=True, max_length=19)),
+                ("fetched_at", models.DateTimeField(null=True)),
+                ("successors", models.ManyToManyField(related_name="predecessors", to="matching.profile")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Nomination",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "academic",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="nominations", to="matching.academic"
+                    ),
+                ),
+                (
+                    "profile",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="nominations", to="matching.profile"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Link",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "origin",
+                    models.CharField(
+                        choices=[
+                            ("verdict", "Confirmed by a curator"),
+                            ("registry", "Given by the registry"),
+                            ("run", "Automatic"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("probability", models.FloatField(help_text="Only a run gives one.", null=True)),
+                ("whole", models.BooleanField(default=True)),
+                ("papers", models.JSONField(default=list, help_text="Paper ids, where the link is not whole.")),
+                (
+                    "academic",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="links",
+                        to="matching.academic",
+                    ),
+                ),
+                (
+                    "profile",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="links", to="matching.profile"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Doubt",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "reason",
+                    models.CharField(
+                        choices=[("clash", "Clash"), ("merged", "Merged"), ("split", "Split"), ("gone", "Gone")],
+                        max_length=16,
+                    ),
+                ),
+                ("raised_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "academic",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="doubts", to="matching.academic"
+                    ),
+                ),
+                (
+                    "profile",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="doubts", to="matching.profile"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="RegistryId",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "academic",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="registry_ids", to="matching.academic"
+                    ),
+                ),
+                (
+                    "profile",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="registry_ids", to="matching.profile"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Run",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("source", models.CharField(choices=[("scopus", "Scopus"), ("openalex", "OpenAlex")], max_length=16)),
+                ("method", models.CharField(max_length=16)),
+                ("parameters", models.JSONField(default=dict)),
+                ("inputs", models.JSONField(default=dict)),
+                ("summary", models.JSONField(default=dict)),
+                (
+                    "published_at",
+                    models.DateTimeField(help_text="Empty while unfinished, and for a file of pairs.", null=True),
+                ),
+                (
+                    "job",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="run", to="matching.job"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Candidate",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("probability", models.FloatField()),
+                ("predicted", models.BooleanField()),
+                ("decision", models.CharField(max_length=16)),
+                ("stage", models.CharField(max_length=32)),
+                ("reason", models.CharField(blank=True, max_length=32)),
+                ("evidence", models.JSONField(default=list, help_text="Findings: objects of kind, stance and values.")),
+                (
+                    "academic",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="candidates", to="matching.academic"
+                    ),
+                ),
+                (
+                    "profile",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="candidates", to="matching.profile"
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="candidates",
+                        to="matching.run",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Search",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("source", models.CharField(choices=[("scopus", "Scopus"), ("openalex", "OpenAlex")], max_length=16)),
+                ("finished_at", models.DateTimeField()),
+                (
+                    "academic",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="searches", to="matching.academic"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="StoredPaper",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("source", models.CharField(choices=[("scopus", "Scopus"), ("openalex", "OpenAlex")], max_length=16)),
+                (
+                    "key",
+                    models.BigIntegerField(
+                        db_index=True, help_text="A hash of source and id, unique among visible rows."
+                    ),
+                ),
+                ("references", models.BinaryField(help_text="Little-endian 64-bit hashes.")),
+                ("record", models.BinaryField(help_text="The paper format, without references.")),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.DO_NOTHING, related_name="+", to="matching.batch"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Verdict",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "answer",
+                    models.CharField(
+                        choices=[
+                            ("yes", "Yes"),
+                            ("no", "No"),
+                            ("mixed", "Mixed"),
+                            ("some", "Some of its papers"),
+                            ("withheld", "Withheld"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("papers", models.JSONField(default=list, help_text="Paper ids, for the answer 'some'.")),
+                (
+                    "academic",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="verdicts",
+                        to="matching.academic",
+                    ),
+                ),
+                (
+                    "profile",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="verdicts", to="matching.profile"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Byline",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("source", models.CharField(choices=[("scopus", "Scopus"), ("openalex", "OpenAlex")], max_length=16)),
+                ("author_id", models.TextField()),
+                ("given", models.TextField(blank=True)),
+                ("surname", models.TextField(blank=True)),
+                ("surname_key", models.TextField(blank=True)),
+                ("paper_keys", models.BinaryField(help_text="Little-endian 64-bit numbers.")),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.DO_NOTHING, related_name="+", to="matching.batch"
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["author_id"], name="matching_by_author__526280_idx"),
+                    models.Index(fields=["surname_key"], name="matching_by_surname_41ba32_idx"),
+                ],
+            },
+        ),
+        migrations.AddConstraint(
+            model_name="job",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("state", "running"), models.Q(("lane", ""), _negated=True)),
+                fields=("lane",),
+                name="one_job_per_lane",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="job",
+            constraint=models.UniqueConstraint(fields=("parent", "fingerprint"), name="one_step_per_call"),
+        ),
+        migrations.AddConstraint(
+            model_name="profile",
+            constraint=models.UniqueConstraint(fields=("source", "author_id"), name="one_profile_per_author_id"),
+        ),
+        migrations.AddConstraint(
+            model_name="nomination",
+            constraint=models.UniqueConstraint(fields=("academic", "profile"), name="one_nomination_per_pair"),
+        ),
+        migrations.AddConstraint(
+            model_name="link",
+            constraint=models.UniqueConstraint(fields=("academic", "profile"), name="one_link_per_pair"),
+        ),
+        migrations.AddConstraint(
+            model_name="link",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("whole", True)), fields=("profile",), name="one_owner_per_profile"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="doubt",
+            constraint=models.UniqueConstraint(fields=("academic", "profile", "reason"), name="one_doubt_per_reason"),
+        ),
+        migrations.AddConstraint(
+            model_name="registryid",
+            constraint=models.UniqueConstraint(fields=("academic", "profile"), name="one_registry_id_per_pair"),
+        ),
+        migrations.AddConstraint(
+            model_name="candidate",
+            constraint=models.UniqueConstraint(fields=("run", "academic", "profile"), name="one_candidate_per_pair"),
+        ),
+        migrations.AddConstraint(
+            model_name="search",
+            constraint=models.UniqueConstraint(fields=("academic", "source"), name="one_search_per_source"),
+        ),
+        migrations.AddConstraint(
+            model_name="verdict",
+            constraint=models.UniqueConstraint(fields=("academic", "profile"), name="one_verdict_per_pair"),
+        ),
+    ]
