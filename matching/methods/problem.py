@@ -42,6 +42,7 @@ class Problem:
     seeds: Sequence[Pair]
     pairs: Sequence[Pair]
     rejections: Sequence[Pair] = ()
+    under_evaluation: bool = False  # then no profile of `pairs` serves even as a provisional seed
 
 
 class Question(NamedTuple):
