@@ -2,13 +2,10 @@
 
 from typing import Any
 
+from matching.registry.names import PARTICLES
 from matching.sources import values
 from matching.sources.paper import Affiliation, Author, Paper
 from matching.sources.values import dig, many, prose, text
-
-SURNAME_PARTICLES = frozenset(
-    "d' da dal dall' dalla dalle de de' degli dei del dell' della delle den der di el la le li lo van von".split()  # noqa: SIM905
-)
 
 
 def is_work(record: dict[str, Any]) -> bool:
@@ -18,8 +15,6 @@ def is_work(record: dict[str, Any]) -> bool:
 def work_paper(work: dict[str, Any]) -> Paper:
     authors = tuple(map(_author, many(work.get("authorships"))))
     location = work.get("primary_location")
-    # A subfield's number is its ASJC code, which Scopus uses too.
-    subfields = (text(dig(topic, "subfield", "id")) for topic in many(work.get("topics")))
     return Paper(
         id=values.paper_id(work.get("id")),
         title=prose(work.get("title") or work.get("display_name")) or "",
@@ -30,10 +25,16 @@ def work_paper(work: dict[str, Any]) -> Paper:
         venue=prose(dig(location, "source", "display_name") or dig(location, "raw_source_name")),
         abstract=_abstract(work.get("abstract_inverted_index")),
         keywords=values.texts([dig(one, "display_name") or dig(one, "keyword") for one in many(work.get("keywords"))]),
-        subjects=values.texts([subfield.rpartition("/")[2] for subfield in subfields if subfield]),
+        subjects=subjects(work),
         author_count=values.whole_number(work.get("authors_count"), "author count") or len(authors),
         references=values.ids(work.get("referenced_works")),
     )
+
+
+def subjects(work: dict[str, Any]) -> tuple[str, ...]:
+    """A subfield's number is its ASJC code, which Scopus uses too."""
+    subfields = (text(dig(topic, "subfield", "id")) for topic in many(work.get("topics")))
+    return values.texts([subfield.rpartition("/")[2] for subfield in subfields if subfield])
 
 
 def split_name(name: str | None) -> tuple[str | None, str | None]:
@@ -41,7 +42,11 @@ def split_name(name: str | None) -> tuple[str | None, str | None]:
     surname, comma, given = (name or "").partition(",")
     if not comma:
         words = surname.split()
-        particles = (place for place, word in enumerate(words) if place and word.lower() in SURNAME_PARTICLES)
+        particles = (
+            place
+            for place, word in enumerate(words)
+            if place and len(word) > 1 and word.lower().rstrip("'’") in PARTICLES
+        )
         start = next(particles, len(words) - 1)
         given, surname = " ".join(words[:start]), " ".join(words[start:])
     return given.strip() or None, surname.strip() or None
