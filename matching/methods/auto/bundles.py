@@ -1,0 +1,153 @@
+"""Sets of papers, and their vectors in each view: words, venues, references and co-authors."""
+
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, vstack
+
+from matching.methods.corpus import Corpus
+
+Array = NDArray[Any]
+
+MOST_PAPERS = 40  # of one profile: further ones no longer change what it looks like
+MOST_WORDS = 100_000
+COMMON_SHARE = 0.15  # a word of more papers than this says nothing
+CROWD = 150  # authors; who else signs such a paper says nothing
+CIRCLE_PAPERS = 6
+CIRCLE_AUTHORS = 30
+CHUNK = 2000
+THREADS = 2
+
+
+@dataclass(frozen=True)
+class Bundles:
+    """Each row is a profile, or a part of one."""
+
+    papers: csr_array  # bundle × paper, at most MOST_PAPERS of each
+    owners: Array  # the profile's row in the corpus
+
+    def __len__(self) -> int:
+        return len(self.owners)
+
+    def __getitem__(self, rows: Array | slice) -> Self:
+        return type(self)(self.papers[rows], self.owners[rows])
+
+    @property
+    def sizes(self) -> Array:
+        return np.diff(self.papers.indptr)
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(vstack([part.papers for part in parts], "csr"), np.concatenate([part.owners for part in parts]))
+
+
+@dataclass(frozen=True)
+class View:
+    items: csr_array  # paper × item
+    paper_weights: Array  # every paper counts the same, so each item of a long one counts less
+    rarity: Array  # of each item; zero leaves it out
+
+    @classmethod
+    def of(cls, items: csr_array, longest: float = np.inf, most_items: int | None = None) -> Self:
+        papers, lengths = items.shape[0], np.diff(items.indptr)
+        uses = np.zeros(items.shape[1], np.int32)
+        np.add.at(uses, items.indices, np.int32(1))
+        useful = uses > 1
+        if most_items:
+            useful &= uses <= max(COMMON_SHARE * papers, 20)
+            useful[np.argsort(-uses * useful, kind="stable")[most_items:]] = False
+        rarity = np.log(np.float32(papers + 2) / (uses + 1).astype(np.float32)) * useful
+        return cls(items, ((lengths <= longest) / np.maximum(lengths, 1)).astype(np.float32), rarity)
+
+    def counts(self, papers: csr_array) -> csr_array:
+        return scaled(papers, self.paper_weights[papers.indices]) @ self.items
+
+
+class Views:
+    def __init__(self, corpus: Corpus) -> None:
+        self.corpus = corpus
+        self.authors = View.of(corpus.papers_of.T.tocsr(), longest=CROWD)
+        self._views = (
+            View.of(corpus.words, most_items=MOST_WORDS),
+            View.of(corpus.venues),
+            View.of(corpus.references),
+            self.authors,
+        )
+
+    def bundles(self, rows: Array) -> Bundles:
+        return Bundles(self.sample(self.corpus.papers_of[rows], MOST_PAPERS), rows)
+
+    def sample(self, papers: csr_array, most: int) -> csr_array:
+        """At most so many papers of each row, chosen by their keys, which are hashes: the same in every run."""
+        return scaled(papers, places_by(papers, self.corpus.paper_keys[papers.indices]) < most)
+
+    def vectors(self, bundles: Bundles, *, with_owner: bool = False) -> list[csr_array]:
+        """Unit TF-IDF vectors of words, venues, references and co-authors."""
+        vectors = []
+        for view in self._views:
+            counts = view.counts(bundles.papers)
+            weights = view.rarity[counts.indices] / np.sqrt(counts.data)
+            if view is self.authors and not with_owner:
+                weights *= counts.indices != per_entry(counts, bundles.owners)
+            vectors.append(unit(scaled(counts, weights)))
+        return vectors
+
+    def circle(self, bundles: Bundles) -> csr_array:
+        """Bundle × the people whom its co-authors write with, which places even a single paper."""
+        small = self.authors.paper_weights >= 1 / CIRCLE_AUTHORS
+        papers = self.sample(scaled(bundles.papers, small[bundles.papers.indices]), CIRCLE_PAPERS)
+        near = _without(self.authors.counts(papers), bundles.owners)
+        people, columns = np.unique(near.indices, return_inverse=True)
+        theirs = self.corpus.papers_of[people]
+        theirs = self.sample(scaled(theirs, small[theirs.indices]), 2 * CIRCLE_PAPERS)
+        near = csr_array((near.data, columns.astype(np.int32), near.indptr), (len(bundles), len(people)))
+        return unit(_without(near @ self.authors.counts(unit(theirs, power=1)), bundles.owners))
+
+
+def _without(people: csr_array, owners: Array) -> csr_array:
+    return scaled(people, people.indices != per_entry(people, owners))
+
+
+def per_entry(matrix: csr_array, of_rows: Array) -> Array:
+    return np.repeat(of_rows, np.diff(matrix.indptr))
+
+
+def places_by(matrix: csr_array, *keys: Array) -> Array:
+    """Each entry's place in its row, when sorted by the keys, the last key first."""
+    order = np.lexsort((*keys, per_entry(matrix, np.arange(matrix.shape[0]))))
+    places = np.empty(len(order), np.int32)
+    places[order] = np.arange(len(order)) - per_entry(matrix, matrix.indptr[:-1])
+    return places
+
+
+def scaled(matrix: csr_array, factors: Array) -> csr_array:
+    """A copy with each entry multiplied by its factor, less those that become zero."""
+    data = (matrix.data * factors).astype(np.float32, copy=False)
+    result = csr_array((data, matrix.indices.copy(), matrix.indptr.copy()), matrix.shape)
+    result.eliminate_zeros()
+    return result
+
+
+def row_sums(matrix: csr_array, values: Array) -> Array:
+    """The sum over each row of values that stand in for its entries."""
+    sums = np.zeros(matrix.shape[0], np.float32)
+    filled = np.flatnonzero(np.diff(matrix.indptr))
+    sums[filled] = np.add.reduceat(values, matrix.indptr[filled])
+    return sums
+
+
+def unit(matrix: csr_array, power: int = 2) -> csr_array:
+    """The same matrix, changed in place so that each row has length one."""
+    matrix.data /= per_entry(matrix, row_sums(matrix, matrix.data**power) ** (1 / power))
+    return matrix
+
+
+def in_chunks(work: Callable[[slice], Array], count: int) -> Array:
+    """Bounds the memory of `work`. The chunks are fixed, so threads do not change the result."""
+    chunks: Iterable[slice] = (slice(start, start + CHUNK) for start in range(0, max(count, 1), CHUNK))
+    with ThreadPoolExecutor(THREADS) as threads:
+        return np.concatenate(list(threads.map(work, chunks)))

@@ -1,0 +1,72 @@
+"""Whether two profiles are one person's, rather than two colleagues' of one field."""
+
+import numpy as np
+
+from matching.methods.auto.bundles import Array, Bundles, Views, in_chunks
+from matching.methods.auto.network import Network
+from matching.methods.auto.topics import Topics
+
+FEWEST_CUTS = 20
+COSINE_FLOORS = np.array([0.02, 0.02, 0.002, 0.002])
+IMPOSTORS = np.array([0.5, 0.25, 0.25, 0])  # in training, by kind of stranger: colleagues are the hard ones
+
+
+class Likeness:
+    """Learnt from seeds cut in two: a piece belongs with its own rest, and not with another seed's."""
+
+    def __init__(self, topics: Topics) -> None:
+        self._views = topics.views
+        self._network = None
+        self._shares = topics.taxonomy.shares
+        if topics.trained and len(topics.cut_from) >= FEWEST_CUTS:
+            self._network = self._train(topics)
+
+    def compare(self, anchors: Bundles, others: Bundles) -> Array:
+        """What each pair of bundles has in common, for `weigh`."""
+        return in_chunks(lambda rows: _compare(self._views, anchors[rows], others[rows]), len(anchors))
+
+    def weigh(self, common: Array, anchor_fits: Array, other_fits: Array, fields: Array) -> Array:
+        """The log likelihood ratio of one person against two, both of the given field."""
+        if not self._network:
+            return np.zeros(len(common))
+        return self._network.scores(self._features(common, anchor_fits, other_fits, fields))
+
+    def _features(self, common: Array, anchor_fits: Array, other_fits: Array, fields: Array) -> Array:
+        each = np.arange(len(fields))
+        agreement = np.log(np.exp(anchor_fits + other_fits) @ self._shares + 1e-6)
+        return np.column_stack([common, anchor_fits[each, fields], other_fits[each, fields], agreement])
+
+    def _train(self, topics: Topics) -> Network:
+        teachers, random = topics.teachers, np.random.default_rng(0)
+        fields = teachers.fields[topics.cut_from]
+        each, cuts = np.arange(len(fields)), np.bincount(fields, minlength=len(topics.taxonomy))
+        impostors = np.tensordot(IMPOSTORS, topics.taxonomy.strangers(), 1) * (cuts > 0) + 1e-9 * cuts
+        impostors /= impostors.sum(1, keepdims=True)
+        anchors, others = [each], [each]
+        for _ in range(2):
+            drawn = (impostors[fields].cumsum(1) < random.random((len(each), 1))).sum(1)
+            other = np.argsort(fields, kind="stable")[(cuts.cumsum() - cuts)[drawn] + random.integers(cuts[drawn])]
+            differs = topics.cut_from[other] != topics.cut_from
+            anchors.append(each[differs])
+            others.append(other[differs])
+        anchor, other = np.concatenate(anchors), np.concatenate(others)
+        academics = np.array([seed.academic for seed in teachers.seeds])[topics.cut_from]
+        rest_fits, piece_fits = topics.fits(topics.rests, academics)[anchor], topics.piece_fits[other]
+        common = self.compare(topics.rests[anchor], topics.pieces[other])
+        features = self._features(common, rest_fits, piece_fits, fields[anchor])
+        # What the piece's field already says is given, so that the network learns only what likeness adds.
+        offsets = np.column_stack(
+            [
+                piece_fits[np.arange(len(other)), fields[anchor]] + np.log(len(each) / (len(anchor) - len(each) + 1)),
+                np.log((np.exp(piece_fits) * impostors[fields[anchor]]).sum(1)),
+            ]
+        )
+        return Network.fit(features[:, None], offsets, (anchor != other).astype(np.intp))
+
+
+def _compare(views: Views, anchors: Bundles, others: Bundles) -> Array:
+    pairs = zip(views.vectors(anchors), views.vectors(others), strict=True)
+    cosines = np.column_stack([one.multiply(other).sum(1) for one, other in pairs])
+    together = anchors.papers.multiply(others.papers).sum(1) > 0  # two authors of one paper are two people
+    sizes = np.log1p([anchors.sizes, others.sizes])
+    return np.column_stack([np.log1p(cosines / COSINE_FLOORS), together, sizes.max(0), sizes.min(0)])

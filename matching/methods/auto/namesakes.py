@@ -1,0 +1,91 @@
+"""A profile has one owner at most, so the academics whom it could belong to compete for it."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import logit
+
+from matching.methods.auto.bundles import Array
+from matching.methods.auto.candidates import Candidates
+from matching.methods.auto.identity import universities_of
+from matching.methods.auto.joint import Rates
+from matching.methods.problem import Pair, Person
+from matching.registry.names import fold
+
+# Log odds beforehand for a namesake of whom the profile is no candidate, without and with a profile of their own.
+UNPAIRED, PROVIDED = -1.0, -3.0
+
+
+class Rivalry(NamedTuple):
+    rivals: int
+    strongest: int  # an academic
+    probability: float  # that the profile is the strongest rival's
+    alike: bool  # some rival has the same field and university
+
+
+class Namesakes:
+    def __init__(self, candidates: Candidates, rates: Rates) -> None:
+        problem, lineup = candidates.problem, candidates.lineup
+        self._people = problem.academics
+        self._rows = np.flatnonzero(~lineup.confirmed & ~lineup.rejected)
+        claims = [candidates.pairs[row] for row in self._rows]
+        by_name = defaultdict(list)
+        for academic, person in enumerate(self._people):
+            by_name[_name(person)].append(academic)
+        unpaired = {
+            rival: row
+            for row, pair in zip(self._rows.tolist(), claims, strict=True)
+            for academic in by_name[_name(self._people[pair.academic])]
+            if (rival := Pair(academic, pair.profile)) not in candidates.row_of
+        }
+        self._claims = [*claims, *unpaired]
+        self._profiles = candidates.bundles.owners[[*self._rows, *unpaired.values()]]
+        self._unpaired_odds = _unpaired_odds(candidates, rates, unpaired)
+
+    def compete(self, alone: Array) -> tuple[Array, dict[int, Rivalry]]:
+        """From each row's probability without rivals, that with them; and the rivalry of each row that has one."""
+        odds = np.exp(np.concatenate([logit(np.clip(alone[self._rows], 1e-6, 1 - 1e-6)), self._unpaired_odds]))
+        shares = odds / (1 + np.bincount(self._profiles, odds)[self._profiles])
+        claimants = defaultdict(list)
+        for claim in np.argsort(-shares, kind="stable").tolist():
+            claimants[self._claims[claim].profile].append(claim)
+        rivalries = {}
+        for claim, row in enumerate(self._rows.tolist()):
+            academic, profile = self._claims[claim]
+            if rivals := [other for other in claimants[profile] if other != claim]:
+                alike = any(
+                    _alike(self._people[academic], self._people[self._claims[other].academic]) for other in rivals
+                )
+                rivalries[row] = Rivalry(len(rivals), self._claims[rivals[0]].academic, float(shares[rivals[0]]), alike)
+        probabilities = alone.copy()
+        probabilities[self._rows] = shares[: len(self._rows)]
+        return probabilities, rivalries
+
+
+def _unpaired_odds(candidates: Candidates, rates: Rates, unpaired: dict[Pair, int]) -> Array:
+    problem, topics, rows = candidates.problem, candidates.topics, list(unpaired.values())
+    fields = topics.taxonomy.field_of[[pair.academic for pair in unpaired]]
+    provided = {seed.academic for seed in problem.seeds}
+    levels = [
+        candidates.bylines.identity(problem.academics[pair.academic], int(candidates.bundles.owners[row])).levels
+        for pair, row in unpaired.items()
+    ]
+    as_main, _, as_stranger = rates.of_levels(np.array(levels, np.intp).reshape(-1, 3))
+    topic = candidates.fits[rows, fields] - np.log(
+        topics.strangers(candidates.fits[rows], fields) @ rates.stranger_kinds
+    )
+    before = [
+        (PROVIDED if pair.academic in provided else UNPAIRED) + candidates.orcid_weight(pair) for pair in unpaired
+    ]
+    odds: Array = before + topic + as_main - as_stranger
+    return odds
+
+
+def _name(person: Person) -> tuple[str, str]:
+    return fold(person.given), fold(person.surname)
+
+
+def _alike(one: Person, other: Person) -> bool:
+    same_field = one.field == other.field or not (one.field and other.field)
+    return same_field and not set(universities_of(one)).isdisjoint(universities_of(other))

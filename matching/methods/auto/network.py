@@ -1,0 +1,67 @@
+"""A small neural network that scores options, trained so that their softmax is the chance of each being right."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.optimize import minimize
+
+from matching.methods.auto.bundles import Array
+
+HIDDEN = 12
+STEPS = 60
+DECAY = 15.0  # against the summed loss, so that few examples give a plainer model
+
+
+@dataclass(frozen=True)
+class Network:
+    centre: Array
+    scale: Array
+    weights: Array
+
+    @classmethod
+    def fit(cls, features: Array, offsets: Array, right: Array) -> Self:
+        """`features` are example × option × feature, and `offsets` the log odds of each option beforehand.
+
+        Where `offsets` has one column more, that option has no features: the choice is then yes or no.
+        """
+        examples, options, width = features.shape
+        flat = features.reshape(-1, width)
+        spread = flat.std(0)
+        centre, scale = flat.mean(0), (spread > 1e-4) / np.maximum(spread, 1e-4)
+        inputs, each = _inputs(flat, centre, scale), np.arange(examples)
+
+        def loss(weights: Array) -> tuple[float, Array]:
+            scores, hidden, outer = _forward(inputs, weights)
+            logits = offsets.astype(np.float64)
+            logits[:, :options] += scores.reshape(examples, options)
+            chances = np.exp(logits - logits.max(1, keepdims=True))
+            chances /= chances.sum(1, keepdims=True)
+            total = -np.log(chances[each, right] + 1e-300).sum() + DECAY * weights @ weights
+            chances[each, right] -= 1
+            slope = chances[:, :options].astype(np.float32).ravel()
+            outer_slope = hidden @ slope
+            hidden = (1 - hidden * hidden) * slope
+            gradient = np.concatenate([(hidden @ inputs * outer[:, None]).ravel(), outer_slope, slope @ inputs])
+            return total / examples, (gradient + 2 * DECAY * weights) / examples
+
+        start = np.random.default_rng(0).normal(0, 0.15, (width + 2) * HIDDEN)
+        start = np.concatenate([start, np.zeros(width + 1)])
+        return cls(centre, scale, minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": STEPS}).x)
+
+    def scores(self, features: Array) -> Array:
+        inputs = _inputs(features.reshape(-1, features.shape[-1]), self.centre, self.scale)
+        return _forward(inputs, self.weights)[0].reshape(features.shape[:-1])
+
+
+def _inputs(features: Array, centre: Array, scale: Array) -> Array:
+    inputs = np.ones((len(features), len(centre) + 1), np.float32)
+    inputs[:, 1:] = (features - centre) * scale
+    return inputs
+
+
+def _forward(inputs: Array, weights: Array) -> tuple[Array, Array, Array]:
+    width = inputs.shape[1]
+    inner, outer, direct = np.split(weights.astype(np.float32), [width * HIDDEN, (width + 1) * HIDDEN])
+    hidden = np.tanh(inner.reshape(HIDDEN, width) @ inputs.T)
+    return outer @ hidden + inputs @ direct, hidden, outer

@@ -1,0 +1,74 @@
+"""From probabilities to decisions: the rules that no probability overrides, and the threshold for the rest."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from matching.methods.auto.bundles import Array
+from matching.methods.auto.candidates import Candidates
+from matching.methods.auto.joint import Rates, believe
+from matching.methods.auto.namesakes import Namesakes, Rivalry
+from matching.methods.problem import Reason
+from matching.registry.names import Fit
+
+WORST_CASE = 20  # no single decision may be more than so many times as doubtful as the accepted error
+ALIKE = 3.0  # log likelihood ratio: twenty times likelier the same person than a colleague of the field
+
+
+class Ruling(NamedTuple):
+    """Arrays are by row of the candidates."""
+
+    probabilities: Array
+    reasons: list[Reason | None]  # for review
+    open: Array  # in review only for want of evidence
+    rivalries: dict[int, Rivalry]
+    doubt: float  # the most that an automatic decision has
+    expected_error: float
+
+
+class Policy:
+    def __init__(self, candidates: Candidates, rates: Rates, error: float) -> None:
+        self._lineup, self._rates, self._error = candidates.lineup, rates, error
+        self._namesakes = Namesakes(candidates, rates)
+        self._orcids = candidates.orcid_weights
+        lineup, identities = self._lineup, candidates.identities
+        self._vouched = self._orcids > 0
+        self._vouched[lineup.siblings[lineup.confirmed[lineup.anchors] & (lineup.likeness > ALIKE)]] = True
+        self._elsewhere = np.array([not identity.at_university for identity in identities], bool) & ~self._vouched
+        misnamed = np.array([identity.fit == Fit.NONE for identity in identities], bool)
+        self._contradicted = (self._orcids < 0) | (misnamed & (self._orcids == 0))
+        self._thin = candidates.topics.thin_fields()[candidates.fields]
+        self._blind = not candidates.topics.trained
+
+    def rule(self, opinions: Array | float = 0) -> Ruling:
+        alone = believe(self._lineup, self._rates, self._orcids + opinions).right
+        probabilities, rivalries = self._namesakes.compete(alone)
+        doubts, likely = np.minimum(probabilities, 1 - probabilities), probabilities > 0.5
+        twins = np.zeros(len(alone), bool)
+        twins[[row for row, rivalry in rivalries.items() if rivalry.alike]] = True
+        by_orcid = np.where(likely, self._orcids > 0, self._orcids < 0)
+        # A thin field's probabilities rest on little, so they cannot borrow slack from the sure ones.
+        too_thin = self._thin & ~by_orcid & (~likely | (doubts > self._error) | self._blind)
+        guards = {
+            Reason.NAMESAKES: twins & ~np.where(likely, self._vouched, by_orcid | (alone <= self._error)),
+            Reason.ELSEWHERE: self._elsewhere & likely,
+            Reason.UNSURE: self._contradicted & likely,
+        }
+        free = ~np.any([self._lineup.confirmed, self._lineup.rejected, *guards.values()], 0)
+        automatic = doubts[free & ~too_thin]
+        most = most_doubt(automatic, self._error)
+        contested = np.zeros(len(alone), bool)
+        contested[[row for row, rivalry in rivalries.items() if rivalry.probability > doubts[row] / 2]] = True
+        tests = [*guards.values(), too_thin, (doubts > most) & contested, doubts > most]
+        names = [*guards, Reason.THIN_FIELD, Reason.NAMESAKES, Reason.UNSURE, None]
+        reasons = [names[test] for test in np.select(tests, range(len(tests)), len(tests))]
+        taken = automatic[automatic <= most]
+        unsettled = free & np.where(too_thin, likely & ~self._blind, doubts > most)
+        return Ruling(probabilities, reasons, unsettled, rivalries, most, float(taken.sum() / max(len(taken), 1)))
+
+
+def most_doubt(doubts: Array, error: float) -> float:
+    """The highest threshold under which the doubts average no more than the accepted error."""
+    values, counts = np.unique(doubts, return_counts=True)
+    allowed = ((values * counts).cumsum() <= error * counts.cumsum()) & (values <= WORST_CASE * error) & (values < 0.5)
+    return float(values[allowed].max(initial=0))
