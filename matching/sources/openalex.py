@@ -54,12 +54,9 @@ class OpenAlex(Service):
         self.api = apis["openalex"]
 
     def capabilities(self) -> list[Capability]:
-        name = "search for names, and read papers and references"
-        try:
+        with suppress(QuotaSpent):
             self.ask(self.api, "works", filter="publication_year:2020", select="id", per_page=1)
-        except QuotaSpent as spent:
-            return [Capability(name, True, str(spent))]
-        return [Capability(name, True)]
+        return [Capability(name, True) for name in ("names", "papers", "references")]
 
     def institutions(self, name: str) -> list[tuple[str, list[str]]]:
         """The Italian institutions that a search for this name finds: each one's id and names."""

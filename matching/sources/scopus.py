@@ -66,28 +66,26 @@ class Scopus(Service):
     def capabilities(self) -> list[Capability]:
         """Try each API once. Without a subscription only the first works."""
         sample: dict[str, str | int] = {"query": "AFFILCOUNTRY(italy) AND PUBYEAR = 2020", "count": 1}
-        listed, paper = self._try("list papers", "search", "search/scopus", view="STANDARD", **sample)
-        read, _ = self._try("read papers with their authors", "search", "search/scopus", view="COMPLETE", **sample)
+        listed, paper = self._try("list", "search", "search/scopus", view="STANDARD", **sample)
+        read, _ = self._try("papers", "search", "search/scopus", view="COMPLETE", **sample)
         named, author = self._try(
-            "search for names", "author_search", "search/author", view="STANDARD", query='AUTHLAST("rossi")', count=1
+            "names", "author_search", "search/author", view="STANDARD", query='AUTHLAST("rossi")', count=1
         )
         # An id that does not exist still tells a refusal from a 404.
         author_id, paper_id = (values.bare_id(dig(one, "eid")) or "1" for one in (author, paper))
-        followed, _ = self._try(
-            "follow merged profiles", "author_retrieval", f"author/author_id/{author_id}", view="ENHANCED"
-        )
-        cited, _ = self._try("read references", "abstract", f"abstract/eid/2-s2.0-{paper_id}", view="FULL")
+        followed, _ = self._try("merges", "author_retrieval", f"author/author_id/{author_id}", view="ENHANCED")
+        cited, _ = self._try("references", "abstract", f"abstract/eid/2-s2.0-{paper_id}", view="FULL")
         return [listed, read, named, followed, cited]
 
     def _try(self, name: str, api: str, path: str, **params: str | int) -> tuple[Capability, Any]:
         try:
             answer = self.ask(self.apis[api], path, **params)
         except NotEntitled:
-            return Capability(name, False, NOT_ENTITLED), None
+            return Capability(name, False), None
         except ServerTrouble as trouble:
             raise ServerTrouble(f"{trouble}, which a wrong key can also cause", trouble.until) from None
-        except QuotaSpent as spent:
-            return Capability(name, True, str(spent)), None
+        except QuotaSpent:
+            return Capability(name, True), None
         return Capability(name, True), next(iter(entries(answer.body)), None)
 
     def find(self, names: Sequence[Name]) -> Iterator[Found]:

@@ -1,10 +1,10 @@
 """What the clients share: asking politely, trying again, keeping answers, and keeping keys out of everything."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any, NamedTuple, Protocol, Self, TypeVar
+from typing import Any, NamedTuple, Protocol, Self
 from urllib.parse import urlencode
 
 import httpx
@@ -12,7 +12,6 @@ import msgspec
 
 from matching.errors import Refused
 
-T = TypeVar("T")
 ATTEMPTS = 6
 MAX_HOPS = 5
 SHORTEST_KEY = 8
@@ -40,7 +39,6 @@ class Capability(NamedTuple):
 
     name: str
     allowed: bool
-    detail: str = ""
 
 
 class Found(NamedTuple):
@@ -189,8 +187,3 @@ def is_well_formed(key: str) -> bool:
 def header_number(headers: httpx.Headers, name: str) -> int | None:
     value = headers.get(name, "")
     return int(value) if value.isdecimal() else None
-
-
-def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    waiting = list(items)
-    return (waiting[start : start + size] for start in range(0, len(waiting), size))
