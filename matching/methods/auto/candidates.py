@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from matching.methods.auto.bundles import Array
-from matching.methods.auto.identity import Bylines
+from matching.methods.auto.identity import Bylines, is_away
 from matching.methods.auto.joint import Lineup
 from matching.methods.auto.likeness import Likeness
 from matching.methods.auto.topics import Topics
@@ -82,6 +82,7 @@ class Candidates:
             own=own,
             strangers=strangers,
             levels=levels,
+            away=is_away(levels),
             main_terms=main_terms,
             stray_terms=stray_terms,
             anchors=anchors,

@@ -121,6 +121,11 @@ class Bylines:
         )
 
 
+def is_away(levels: Array) -> Array:
+    away: Array = levels[:, 1] >= Place.CITY
+    return away
+
+
 def universities_of(person: Person) -> list[str]:
     return [key for key in dict.fromkeys(post.university for post in person.career) if key]
 

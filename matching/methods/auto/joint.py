@@ -20,11 +20,11 @@ IMPOSSIBLE = -200.0
 PRIOR_WEIGHT = 20
 MAIN_ODDS = np.array([1.4, -1.0, -0.5, 0, 0, 0, 0])  # for the columns of Lineup.main_terms
 STRAY_ODDS = np.array([-0.5, -0.3, 0, 0, 0])
-STRANGER_KINDS = np.array([0.05, 0.3, 0.6, 0.05])  # as in Taxonomy.strangers
+STRANGER_KINDS = np.array([0.03, 0.3, 0.62, 0.05])  # as in Taxonomy.strangers
 SPLIT_STRANGERS = 0.1
-OWN_LEVELS = ([0.85, 0.08, 0.055, 0.013, 0.002], [0.82, 0.1, 0.04, 0.04], [0.9, 0.1])  # as in Identity.levels
+OWN_LEVELS = ([0.85, 0.08, 0.055, 0.013, 0.002], [0.85, 0.09, 0.03, 0.03], [0.9, 0.1])  # as in Identity.levels
 STRAY_LEVELS = ([0.65, 0.15, 0.15, 0.045, 0.005], [0.7, 0.05, 0.1, 0.15], [0.7, 0.3])
-STRANGER_LEVELS = ([0.55, 0.1, 0.15, 0.1, 0.1], [0.5, 0.1, 0.1, 0.3], [0.65, 0.35])
+STRANGER_LEVELS = ([0.78, 0.08, 0.08, 0.03, 0.03], [0.74, 0.09, 0.05, 0.12], [0.8, 0.2])
 # Some academics have no profile, and some strangers are of their field, however rarely a run can tell.
 SUREST_MAIN, FEWEST_COLLEAGUES = 0.99, 0.01
 
@@ -39,6 +39,7 @@ class Lineup:
     own: Array  # of its papers, if they are of the academic's field
     strangers: Array  # profile × kind of stranger, as plain likelihoods
     levels: Array  # profile × attribute
+    away: Array  # it has affiliations, and none is one of the academic's universities
     main_terms: Array  # profile × what may bear on its being the main one
     stray_terms: Array
     anchors: Array  # with `siblings`: earlier and later profiles of one academic
@@ -65,10 +66,18 @@ class Rates:
     main_odds: Array = field(default_factory=MAIN_ODDS.copy)
     stray_odds: Array = field(default_factory=STRAY_ODDS.copy)
     stranger_kinds: Array = field(default_factory=STRANGER_KINDS.copy)
+    colleagues_away: float = STRANGER_KINDS[0]
     split_strangers: float = SPLIT_STRANGERS
     levels: list[list[Array]] = field(
         default_factory=lambda: [list(map(np.array, kind)) for kind in (OWN_LEVELS, STRAY_LEVELS, STRANGER_LEVELS)]
     )
+
+    def by_kind(self, strangers: Array, away: Array) -> Array:
+        """Each kind of stranger's likelihood, times its share of the wrong candidates."""
+        colleagues = np.where(away, self.colleagues_away, self.stranger_kinds[0])[:, None]
+        others = self.stranger_kinds[1:] / self.stranger_kinds[1:].sum()
+        weighted: Array = strangers * np.hstack([colleagues, (1 - colleagues) * others])
+        return weighted
 
     def of_levels(self, levels: Array) -> list[Array]:
         """Log likelihoods for a main profile, a stray and a stranger's. A missing level, -1, counts for none."""
@@ -83,7 +92,7 @@ def believe(lineup: Lineup, rates: Rates, further: Array) -> Beliefs:
     groups = _Groups(lineup.academics)
     as_main, as_stray, as_stranger = rates.of_levels(lineup.levels)
     own = np.where(lineup.rejected, IMPOSSIBLE, lineup.own + further - as_stranger)
-    whole_stranger = np.log(lineup.strangers @ rates.stranger_kinds)
+    whole_stranger = np.log(rates.by_kind(lineup.strangers, lineup.away).sum(1))
     has_twin, split = lineup.split_from >= 0, np.log(rates.split_strangers) + lineup.split
     stranger = np.where(
         has_twin, np.logaddexp(np.log1p(-rates.split_strangers) + whole_stranger, split), whole_stranger
@@ -129,9 +138,7 @@ def fit_rates(lineup: Lineup, further: Array, seed_levels: Array) -> Rates:
         main, stray, after_main = (undecided * belief for belief in beliefs[:3])
         rates.main_odds = _regress(lineup.main_terms, main, undecided - after_main, rates.main_odds, MAIN_ODDS)
         rates.stray_odds = _regress(lineup.stray_terms, stray, after_main, rates.stray_odds, STRAY_ODDS)
-        kinds = lineup.strangers * rates.stranger_kinds
-        rates.stranger_kinds = _shares((wrong - beliefs.is_split) / kinds.sum(1) @ kinds, STRANGER_KINDS)
-        rates.stranger_kinds[0] = max(rates.stranger_kinds[0], FEWEST_COLLEAGUES)
+        rates.stranger_kinds, rates.colleagues_away = _stranger_kinds(lineup, rates, beliefs)
         rates.split_strangers = (beliefs.is_split.sum() + PRIOR_WEIGHT * SPLIT_STRANGERS) / (
             beliefs.may_be_split.sum() + PRIOR_WEIGHT
         )
@@ -143,6 +150,24 @@ def fit_rates(lineup: Lineup, further: Array, seed_levels: Array) -> Rates:
             _level_shares(lineup.levels, wrong, STRANGER_LEVELS),
         ]
     return rates
+
+
+def _stranger_kinds(lineup: Lineup, rates: Rates, beliefs: Beliefs) -> tuple[Array, float]:
+    """A lone colleague at the same university looks just like the academic, and would let the fit drift.
+
+    So colleagues are counted only where they show: elsewhere, beside the main profile, or rejected by a curator.
+    """
+    kinds = rates.by_kind(lineup.strangers, lineup.away)
+    kinds /= kinds.sum(1, keepdims=True)
+    wrong = np.maximum(1 - beliefs.right - beliefs.is_split, 0)
+    beside_main = np.clip(_Groups(lineup.academics).total(beliefs.main) - beliefs.right, 0, wrong)
+    showing = np.where(lineup.rejected, wrong, beside_main) * ~lineup.away
+    here, away = (
+        max(_shares(counted @ kinds, STRANGER_KINDS)[0], FEWEST_COLLEAGUES)
+        for counted in (showing, wrong * lineup.away)
+    )
+    others = _shares(wrong @ kinds, STRANGER_KINDS)[1:]
+    return np.append(here, (1 - here) * others / others.sum()), away
 
 
 def _shares(counts: Array, prior: Array) -> Array:

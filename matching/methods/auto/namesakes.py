@@ -8,7 +8,7 @@ from scipy.special import logit
 
 from matching.methods.auto.bundles import Array
 from matching.methods.auto.candidates import Candidates
-from matching.methods.auto.identity import universities_of
+from matching.methods.auto.identity import is_away, universities_of
 from matching.methods.auto.joint import Rates
 from matching.methods.problem import Pair, Person
 from matching.registry.names import fold
@@ -67,14 +67,14 @@ def _unpaired_odds(candidates: Candidates, rates: Rates, unpaired: dict[Pair, in
     problem, topics, rows = candidates.problem, candidates.topics, list(unpaired.values())
     fields = topics.taxonomy.field_of[[pair.academic for pair in unpaired]]
     provided = {seed.academic for seed in problem.seeds}
-    levels = [
-        candidates.bylines.identity(problem.academics[pair.academic], int(candidates.bundles.owners[row])).levels
+    identities = [
+        candidates.bylines.identity(problem.academics[pair.academic], int(candidates.bundles.owners[row]))
         for pair, row in unpaired.items()
     ]
-    as_main, _, as_stranger = rates.of_levels(np.array(levels, np.intp).reshape(-1, 3))
-    topic = candidates.fits[rows, fields] - np.log(
-        topics.strangers(candidates.fits[rows], fields) @ rates.stranger_kinds
-    )
+    levels = np.array([identity.levels for identity in identities], np.intp).reshape(-1, 3)
+    as_main, _, as_stranger = rates.of_levels(levels)
+    strangers = rates.by_kind(topics.strangers(candidates.fits[rows], fields), is_away(levels))
+    topic = candidates.fits[rows, fields] - np.log(strangers.sum(1))
     before = [
         (PROVIDED if pair.academic in provided else UNPAIRED) + candidates.orcid_weight(pair) for pair in unpaired
     ]
