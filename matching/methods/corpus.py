@@ -50,6 +50,17 @@ class Corpus:
         )
 
     @cached_property
+    def coauthors(self) -> csr_array:
+        """The unweighted co-author graph W, normalised as D^-½ W D^-½; its rows are those of `papers_of`."""
+        graph = self.papers_of @ self.papers_of.T
+        degrees = np.maximum(np.diff(graph.indptr) - 1, 1)
+        weights = (degrees**-0.5).astype(np.float32)
+        rows = np.repeat(np.arange(graph.shape[0], dtype=np.int32), np.diff(graph.indptr))
+        graph.data = weights[rows] * weights[graph.indices] * (rows != graph.indices)
+        graph.eliminate_zeros()
+        return graph
+
+    @cached_property
     def _row_of(self) -> dict[str, int]:
         return {profile: row for row, profile in enumerate(self.profiles)}
 

@@ -1,0 +1,23 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from lead_site.accounts import has_admin, one_off_login
+from lead_site.serving import serve
+from matching.management.base import LeadCommand
+
+
+class Command(LeadCommand):
+    help = "Serve the site, with a worker when there is no Redis."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help="default: this machine only")
+        parser.add_argument("--port", type=int, default=8000)
+
+    def run(self, **options: Any) -> dict[str, Any]:
+        def announce(address: str) -> None:
+            # Only now that the port is ours: a password that was set must also be shown.
+            self.report({"address": address, **({} if has_admin() else one_off_login())})
+            self.stdout.flush()
+
+        serve(options["host"], options["port"], announce)
+        return {}

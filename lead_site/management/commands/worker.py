@@ -1,0 +1,20 @@
+from argparse import SUPPRESS, ArgumentParser
+from typing import Any
+
+from lead_site.serving import QUEUES, end_with_input, work
+from matching.management.base import LeadCommand
+
+
+class Command(LeadCommand):
+    help = "Run a Celery worker."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--queues", nargs="+", choices=QUEUES, default=QUEUES)
+        parser.add_argument("--concurrency", type=int, default=4, help="jobs at once (default 4)")
+        parser.add_argument("--until-input-ends", action="store_true", help=SUPPRESS)
+
+    def run(self, **options: Any) -> dict[str, Any]:
+        if options["until_input_ends"]:
+            end_with_input()
+        work(tuple(options["queues"]), options["concurrency"])
+        return {}

@@ -1,0 +1,41 @@
+"""The few places where SQLite and PostgreSQL need different words."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any, TypeVar
+from zlib import crc32
+
+from django.db import connection, models, transaction
+
+T = TypeVar("T")
+
+
+def chunks(items: Iterable[T], size: int = 2000) -> Iterator[list[T]]:
+    """Lists short enough for one query's parameters, and for a write that keeps nobody waiting."""
+    rest = iter(items)
+    while chunk := list(islice(rest, size)):
+        yield chunk
+
+
+@contextmanager
+def exclusively(subject: str) -> Iterator[None]:
+    """A transaction that waits for every other on the same subject. SQLite's write lock does that by itself."""
+    with transaction.atomic():
+        if connection.vendor == "postgresql":
+            with connection.cursor() as cursor:
+                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [crc32(subject.encode())])
+        yield
+
+
+def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Inserts plain values, JSON as text, in one transaction and many times faster than `bulk_create`."""
+    quote = connection.ops.quote_name
+    table = f"{quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
+    with transaction.atomic(), connection.cursor() as cursor, connection.wrap_database_errors:
+        if connection.vendor == "postgresql":
+            with cursor.cursor.copy(f"COPY {table} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            cursor.executemany(f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(columns))})", list(rows))

@@ -1,0 +1,133 @@
+"""A run, from candidates to links and queue."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from django.utils import timezone
+
+from matching.cascade import Options, decide, read_options
+from matching.database import chunks, insert_rows
+from matching.errors import Refused
+from matching.jobs import Work, submit
+from matching.links import changing_links, refresh_links
+from matching.methods.problem import Decision, Problem, Result
+from matching.models import Candidate, Job, Run
+from matching.outcomes import write_outcomes
+from matching.papers.matrices import load_corpus
+from matching.papers.reading import corpus_version
+from matching.problems import given_pairs, load_registry, whole_registry
+from matching.profiles import profile_ids
+from matching.registry.pairs import read_pairs
+
+LANE = "link"
+# Older runs keep their row and summary but lose their candidates; a judgement has its own copy of its evidence.
+RUNS_KEPT = 2
+
+
+def start_run(source: str, options: Options, requested_by: str) -> Job:
+    arguments = {"source": source, "options": msgspec.to_builtins(options)}
+    return submit(link, arguments, lane=LANE, requested_by=requested_by)
+
+
+def link(work: Work, source: str, options: dict[str, Any]) -> dict[str, Any]:
+    """The job that links the whole registry."""
+    run = _begin(work, source, options)
+    if run.published_at is None:
+        work.progress("Reading the registry")
+        registry = load_registry()
+        if not registry.people:
+            raise Refused("There is nobody to link: import a registry first.")
+        corpus = load_corpus(work, source)
+        if not len(corpus.years):
+            raise Refused(f"There are no {run.get_source_display()} papers: import or harvest some first.")
+        work.progress("Finding candidates")
+        problem = whole_registry(source, corpus, registry)
+        result = _decide(work, run, problem)
+        _store(work, run, problem, result, list(registry.places))
+        work.progress("Updating links and cases")
+        with changing_links():
+            work.check()
+            publish(run)
+    _prune(run)
+    return {"run": run.pk, "source": source, "method": run.method, **run.summary}
+
+
+def link_pairs(work: Work, source: str, options: dict[str, Any], pairs: list[str], out: str | None) -> dict[str, Any]:
+    """The job that decides a file of pairs, and changes no link and no queue."""
+    file = read_pairs(Path(pairs[0]), pairs[1])
+    run = _begin(work, source, options)
+    result = _decide(work, run, given_pairs(source, load_corpus(work, source), file.rows))
+    if out:
+        write_outcomes(Path(out), file.header, (row.cells for row in file.rows), result.outcomes)
+    return {"run": run.pk, "source": source, "method": run.method, **run.summary, "rejected": file.rejected}
+
+
+def publish(run: Run) -> None:
+    """Makes a run's candidates the ones that count, in one step."""
+    with changing_links():
+        run.published_at = timezone.now()
+        run.save()
+        refresh_links(run.source)
+
+
+def _begin(work: Work, source: str, options: dict[str, Any]) -> Run:
+    checked = read_options(options)
+    stamp = {"source": source, "method": checked.method, "parameters": msgspec.to_builtins(checked)}
+    return Run.objects.get_or_create(job=work.job, defaults=stamp)[0]
+
+
+def _decide(work: Work, run: Run, problem: Problem) -> Result:
+    run.inputs = {
+        "corpus": corpus_version(run.source),
+        "papers": len(problem.corpus.years),
+        "academics": len(problem.academics),
+        "rejections": len(problem.rejections),
+    }
+    result = decide(work, run.source, problem, read_options(run.parameters))
+    decisions = Counter(outcome.decision for outcome in result.outcomes)
+    counts = {"candidates": len(problem.pairs), **{decision.value: decisions[decision] for decision in Decision}}
+    run.summary = counts | result.summary
+    run.save()
+    return result
+
+
+def _store(work: Work, run: Run, problem: Problem, result: Result, academics: list[int]) -> None:
+    _forget(run)  # What an earlier attempt left.
+    profiles = profile_ids(run.source, (pair.profile for pair in problem.pairs))
+    columns = (
+        "run_id",
+        "academic_id",
+        "profile_id",
+        "probability",
+        "predicted",
+        "decision",
+        "stage",
+        "reason",
+        "evidence",
+    )
+    rows = (
+        (
+            *(run.pk, academics[pair.academic], profiles[pair.profile]),
+            *(float(outcome.probability), bool(outcome.predicted), str(outcome.decision), outcome.stage),
+            str(outcome.reason or ""),
+            msgspec.json.encode([finding._asdict() for finding in outcome.evidence]).decode(),
+        )
+        for pair, outcome in zip(problem.pairs, result.outcomes, strict=True)
+    )
+    for number, chunk in enumerate(chunks(rows, 1000)):
+        work.progress("Storing the evidence", number * 1000, len(problem.pairs))
+        insert_rows(Candidate, columns, chunk)
+
+
+def _prune(current: Run) -> None:
+    runs = Run.objects.filter(source=current.source)
+    kept = runs.filter(published_at__isnull=False).order_by("-published_at")[:RUNS_KEPT]
+    for run in runs.exclude(pk__in=[run.pk for run in kept]).exclude(job__state__in=Job.OPEN):
+        _forget(run)
+
+
+def _forget(run: Run) -> None:
+    for chunk in chunks(list(run.candidates.values_list("pk", flat=True))):
+        Candidate.objects.filter(pk__in=chunk).delete()

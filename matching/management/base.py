@@ -1,0 +1,95 @@
+"""What all commands share: a database that is ready, progress on a terminal, --json, and errors in one line."""
+
+import json
+from argparse import ArgumentParser
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError, CommandParser, call_command
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+from rich.console import Console
+from rich.progress import Progress
+
+from matching.errors import Refused
+from matching.jobs import run_here
+from matching.models import Source
+
+SHOWN_REJECTIONS = 20
+
+
+class LeadCommand(BaseCommand):
+    requires_system_checks = []
+    needs_database = True
+    suppressed_base_arguments = {
+        "--force-color", "--no-color", "--pythonpath", "--settings", "--traceback", "--verbosity", "--version",
+    }  # fmt: skip
+
+    def run(self, **options: Any) -> dict[str, Any]:
+        """Does the work, and gives what --json prints."""
+        raise NotImplementedError
+
+    def report(self, result: dict[str, Any]) -> None:
+        """Prints the result for a person."""
+        for name, value in result.items():
+            if not isinstance(value, list | dict) and value is not None:
+                self.stdout.write(f"{name.replace('_', ' ').capitalize()}: {value}")
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        parser = super().create_parser(prog_name, subcommand, **kwargs)
+        parser.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
+        return parser
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        try:
+            if self.needs_database:
+                _require_database()
+            result = self.run(**options)
+        except Refused as refusal:
+            raise CommandError(str(refusal)) from refusal
+        except OSError as fault:
+            raise CommandError(f"{fault.filename}: {fault.strerror}" if fault.filename else str(fault)) from fault
+        except OperationalError as fault:
+            raise CommandError(f"The database failed: {' '.join(str(fault).split())}") from fault
+        except KeyboardInterrupt:
+            raise CommandError("Stopped.", returncode=130) from None
+        if options["json"]:
+            self.stdout.write(json.dumps(result))
+            return
+        self.report(result)
+        rejected = result.get("rejected", [])
+        for row in rejected[:SHOWN_REJECTIONS]:
+            self.stdout.write("Rejected: {file}, row {row}: {reason}".format(**row))
+        if len(rejected) > SHOWN_REJECTIONS:
+            self.stdout.write(f"{len(rejected) - SHOWN_REJECTIONS} more were rejected; --json lists them.")
+
+    def run_job(self, function: Callable[..., Any], arguments: dict[str, Any], **options: Any) -> Any:
+        """Does a job in this process, showing its progress where there is a terminal."""
+        console = Console(stderr=True)
+        with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+            task = bar.add_task("Starting", total=None)
+
+            def show(activity: str, done: int, total: int | None) -> None:
+                bar.tasks[0].total = total  # `update` cannot make a total unknown again.
+                bar.update(task, description=activity if total or not done else f"{activity}: {done:,}", completed=done)
+
+            return run_here(function, arguments, show, **options)
+
+
+def add_source_argument(parser: ArgumentParser) -> None:
+    parser.add_argument("--source", choices=Source.values, help="default: the only one present, else scopus")
+
+
+def named_files(paths: list[Path]) -> list[list[str]]:
+    """Files as jobs take them: where each lies, and what messages call it."""
+    return [[str(Path(path).resolve()), str(path)] for path in paths]
+
+
+def _require_database() -> None:
+    executor = MigrationExecutor(connection)
+    if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        return
+    if connection.vendor != "sqlite" or executor.loader.applied_migrations:
+        raise Refused("The database is not up to date: run `lead setup`.")
+    call_command("migrate", verbosity=0)

@@ -1,0 +1,34 @@
+"""The methods' options on the command line, for `link` and `evaluate`."""
+
+import re
+from argparse import ArgumentParser, ArgumentTypeError
+from typing import Any
+
+from matching.cascade import Options, read_options
+from matching.methods.spreading import LEVELS
+
+
+def add_method_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--error", type=_share, help="auto: share of automatic decisions that may be wrong (1%%)")
+    parser.add_argument("--threshold", type=_share, help="coupling, lead: an overlap above it is a match (0.15)")
+    parser.add_argument("--years", type=_years, metavar="FIRST-LAST", help="coupling: default, the corpus's last eight")
+    parser.add_argument("--level", choices=LEVELS, help="spreading: what the labels are (area)")
+
+
+def given_options(arguments: dict[str, Any]) -> dict[str, Any]:
+    given = {name: arguments[name] for name in Options.__struct_fields__ if arguments.get(name) is not None}
+    read_options(given)
+    return given
+
+
+def _share(text: str) -> float:
+    try:
+        return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        raise ArgumentTypeError("give a share such as 0.01 or 1%") from None
+
+
+def _years(text: str) -> tuple[int, int]:
+    if not (years := re.fullmatch(r"(\d{4})[-–](\d{4})", text)):
+        raise ArgumentTypeError("give two years, such as 2016-2023")
+    return int(years[1]), int(years[2])

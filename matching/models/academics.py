@@ -1,0 +1,68 @@
+"""The registry: people, their positions by year, and the ids that it gives for them."""
+
+import secrets
+
+from django.db import models
+
+
+def new_uid() -> str:
+    # The letter keeps spreadsheets from reading an id as a number.
+    return f"a{secrets.token_hex(7)}"
+
+
+class AcademicQuerySet(models.QuerySet["Academic"]):
+    def present(self) -> "AcademicQuerySet":
+        return self.filter(merged_into=None)
+
+
+class Academic(models.Model):
+    """One person. The columns from `role` to `discipline` repeat their latest position, for lists and filters."""
+
+    uid = models.CharField(max_length=16, unique=True, default=new_uid, editable=False)
+    given = models.TextField()
+    surname = models.TextField()
+    name_key = models.CharField(max_length=255, db_index=True, help_text="Surname and given names, folded.")
+    orcid = models.CharField(max_length=19, blank=True)
+    role = models.TextField(blank=True)
+    university = models.TextField(blank=True, db_index=True, help_text="A key of the table, or the name as given.")
+    department = models.TextField(blank=True)
+    area = models.CharField(max_length=2, blank=True)
+    field = models.TextField(blank=True)
+    discipline = models.TextField(blank=True)
+    merged_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+
+    objects = AcademicQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"{self.given} {self.surname}"
+
+
+class Position(models.Model):
+    """One row of a registry file."""
+
+    academic = models.ForeignKey(Academic, models.CASCADE, related_name="positions")
+    year = models.SmallIntegerField(null=True)
+    role = models.TextField(blank=True)
+    university = models.TextField(blank=True)
+    second_university = models.TextField(blank=True)
+    department = models.TextField(blank=True)
+    field = models.TextField(blank=True)
+    discipline = models.TextField(blank=True)
+    # Pairs, because PostgreSQL does not keep the order of an object's keys.
+    columns = models.JSONField(default=list, help_text="The row as given: pairs of header and cell.")
+
+    def __str__(self) -> str:
+        return f"{self.role}, {self.university}, {self.year or 'undated'}"
+
+
+class RegistryId(models.Model):
+    """A registry file says that this profile is this academic's."""
+
+    academic = models.ForeignKey(Academic, models.CASCADE, related_name="registry_ids")
+    profile = models.ForeignKey("Profile", models.PROTECT, related_name="registry_ids")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["academic", "profile"], name="one_registry_id_per_pair")]
+
+    def __str__(self) -> str:
+        return f"{self.academic}: {self.profile}"

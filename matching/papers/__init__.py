@@ -1,0 +1,1 @@
+"""The stored corpus: writing it, reading it, and its matrices."""

@@ -1,0 +1,75 @@
+"""Writing tables that spreadsheets will open. Text stays text."""
+
+import csv
+import io
+import os
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+
+from matching.database import chunks
+from matching.errors import Refused
+
+Cell = str | int | float | None
+Rows = Iterable[Sequence[Cell]]
+DELIMITERS = {".tsv": "\t", ".csv": ","}
+TABLE_FORMATS = (*DELIMITERS, ".xlsx")
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def table_bytes(extension: str, header: Sequence[str], rows: Rows) -> Iterator[bytes]:
+    if extension == ".xlsx":
+        return _workbook(chain([header], rows))
+    return _delimited(chain([header], rows), DELIMITERS[extension])
+
+
+def check_output(path: Path, formats: Sequence[str] = TABLE_FORMATS) -> str:
+    """The file's format. Call it before long work, so that a slip in the name costs nothing."""
+    if path.suffix.lower() not in formats:
+        raise Refused(f"{path}: the name must end in one of {', '.join(formats)}.")
+    if not os.access(path.parent, os.W_OK) or path.is_dir():
+        raise Refused(f"{path}: cannot write a file there; does the folder exist?")
+    return path.suffix.lower()
+
+
+def save_table(path: Path, header: Sequence[str], rows: Rows) -> None:
+    save(path, table_bytes(check_output(path), header, rows))
+
+
+def save(path: Path, content: Iterable[bytes]) -> None:
+    """Replaces the file only once the new one is whole."""
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        draft = Path(folder) / "draft"
+        with draft.open("wb") as file:
+            file.writelines(content)
+        draft.replace(path)
+
+
+def _delimited(rows: Rows, delimiter: str) -> Iterator[bytes]:
+    for chunk in chunks(rows):
+        text = io.StringIO()
+        csv.writer(text, delimiter=delimiter, lineterminator="\n").writerows(
+            [f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell for cell in row]
+            for row in chunk
+        )
+        yield text.getvalue().encode()
+
+
+def _workbook(rows: Rows) -> Iterator[bytes]:
+    import xlsxwriter
+
+    with tempfile.TemporaryFile() as file:
+        options = {"constant_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
+        with xlsxwriter.Workbook(file, options) as workbook:
+            sheet = workbook.add_worksheet()
+            sheet.freeze_panes(1, 0)
+            for number, row in enumerate(rows):
+                for column, cell in enumerate(row):
+                    if isinstance(cell, str):  # Left to itself, `write` takes "{=…}" for a formula.
+                        if cell:
+                            sheet.write_string(number, column, cell)
+                    elif cell is not None:
+                        sheet.write_number(number, column, cell)
+        file.seek(0)
+        yield from iter(lambda: file.read(1 << 16), b"")
