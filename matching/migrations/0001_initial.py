@@ -135,6 +135,12 @@ class Migration(migrations.Migration):
             name="Position",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("given", models.TextField(blank=True)),
+                ("surname", models.TextField(blank=True)),
+                (
+                    "name_group",
+                    models.CharField(blank=True, db_index=True, help_text="Finds possible namesakes.", max_length=255),
+                ),
                 ("year", models.SmallIntegerField(null=True)),
                 ("role", models.TextField(blank=True)),
                 ("university", models.TextField(blank=True)),
@@ -142,6 +148,18 @@ class Migration(migrations.Migration):
                 ("department", models.TextField(blank=True)),
                 ("field", models.TextField(blank=True)),
                 ("discipline", models.TextField(blank=True)),
+                ("alternatives", models.JSONField(default=list, help_text="Other fields that its codes allow.")),
+                (
+                    "ids",
+                    models.JSONField(
+                        default=list, help_text="Those that the row gave, as 'scopus:…', 'openalex:…', 'orcid:…'."
+                    ),
+                ),
+                (
+                    "listings",
+                    models.JSONField(default=list, help_text="Positions that share a mark were namesakes in one file."),
+                ),
+                ("settled", models.BooleanField(default=False, help_text="A curator has said whose it is.")),
                 ("columns", models.JSONField(default=list, help_text="The row as given: pairs of header and cell.")),
                 (
                     "academic",
@@ -406,6 +424,50 @@ class Migration(migrations.Migration):
                 "indexes": [
                     models.Index(fields=["author_id"], name="matching_by_author__526280_idx"),
                     models.Index(fields=["surname_key"], name="matching_by_surname_41ba32_idx"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="CareerQuestion",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "reason",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("same_id", "The same name and the same author id"),
+                            ("same_field", "The same name and field"),
+                            ("same_university", "The same name and university"),
+                            ("same_group", "The same name, in neighbouring fields"),
+                            ("similar_name", "A similar name, in the same field and university"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("answered", models.BooleanField(default=False)),
+                (
+                    "first",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="matching.academic",
+                    ),
+                ),
+                (
+                    "second",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="matching.academic"
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("first", "second"), name="one_question_per_pair"),
+                    models.CheckConstraint(
+                        condition=models.Q(("first__lt", models.F("second"))), name="older_academic_first"
+                    ),
                 ],
             },
         ),
