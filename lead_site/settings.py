@@ -1,5 +1,6 @@
 """Everything that differs between installations comes from the environment: see docs/settings.md."""
 
+import json
 import os
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,12 @@ LEAD_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
 LEAD_DEMO = bool(env("LEAD_DEMO"))
 # A job whose process has been silent for this long is taken to be dead.
 LEAD_LEASE_SECONDS = float(env("LEAD_LEASE_SECONDS") or 40)
+
+LEAD_SCOPUS_URL = env("LEAD_SCOPUS_URL") or "https://api.elsevier.com/content/"
+LEAD_OPENALEX_URL = env("LEAD_OPENALEX_URL") or "https://api.openalex.org/"
+LEAD_ORCID_URL = env("LEAD_ORCID_URL") or "https://pub.orcid.org/v3.0/"
+LEAD_API_LIMITS: dict[str, dict[str, Any]] = json.loads(env("LEAD_API_LIMITS") or "{}")
+LEAD_RETRY_SECONDS = float(env("LEAD_RETRY_SECONDS") or 0.5)
 
 # The wheel carries templates/ and static/ inside this package; a checkout has them beside it.
 PACKAGE = Path(__file__).resolve().parent

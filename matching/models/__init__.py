@@ -1,4 +1,5 @@
-from matching.models.academics import Academic, Position, RegistryId
+from matching.models.academics import Academic, CareerQuestion, Position, RegistryId
+from matching.models.harvest import Coverage, FetchedPaper, Move, Quota, ServiceKey, Sighting, StoredAnswer
 from matching.models.jobs import Job
 from matching.models.links import Doubt, HeldOut, Link, Verdict
 from matching.models.papers import Batch, Byline, StoredPaper
@@ -10,17 +11,25 @@ __all__ = [
     "Batch",
     "Byline",
     "Candidate",
+    "CareerQuestion",
+    "Coverage",
     "Doubt",
+    "FetchedPaper",
     "HeldOut",
     "Job",
     "Link",
+    "Move",
     "Nomination",
     "Position",
     "Profile",
+    "Quota",
     "RegistryId",
     "Run",
     "Search",
+    "ServiceKey",
+    "Sighting",
     "Source",
+    "StoredAnswer",
     "StoredPaper",
     "Verdict",
 ]

@@ -13,6 +13,7 @@ from matching.sources.values import BadRecord, prose
 
 MAX_CELL = 16 * 2**20
 LINES_ABOVE_HEADER = 20
+NEEDED_COLUMNS = {"Title": {"title"}, "Authors": {"authors", "author full names"}, "EID": {"eid", "link"}}
 # "Truncate to optimize for Excel" cuts a cell just short of 32,767 characters, and leaves no mark.
 PROBABLY_CUT = range(32_001, 32_768)
 PLACEHOLDER = re.compile(r"\[No [\w ]+ (?:available|found)\]", re.I)
@@ -24,7 +25,9 @@ def read_export(lines: Iterator[str], warn: Callable[[str], None]) -> Iterator[t
     """Each row's number, as a spreadsheet shows it, with its paper."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
     above, header, delimiter = _find_header(lines)
-    for number, cells in enumerate(csv.reader(lines, delimiter=delimiter, strict=True), above + 2):
+    for number, cells in enumerate(
+        csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True), above + 2
+    ):
         if not any(map(str.strip, cells)):
             continue
         try:
@@ -41,10 +44,14 @@ def read_export(lines: Iterator[str], warn: Callable[[str], None]) -> Iterator[t
 def _find_header(lines: Iterator[str]) -> tuple[int, list[str], str]:
     for above, line in enumerate(islice(lines, LINES_ABOVE_HEADER)):
         delimiter = max(",;\t|", key=line.count)
-        header = [" ".join(cell.lower().split()) for cell in next(csv.reader([line], delimiter=delimiter), [])]
-        if "title" in header and {"authors", "author full names"} & set(header):
-            if not {"eid", "link"} & set(header):
-                raise Refused("the export has no EID column, so its papers have no ids; export again with it")
+        header = [
+            " ".join(cell.lower().split())
+            for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+        ]
+        missing = [name for name, columns in NEEDED_COLUMNS.items() if columns.isdisjoint(header)]
+        if len(missing) == 1:
+            raise Refused(f"the export has no {missing[0]} column; export again with it")
+        if not missing:
             while not header[-1]:
                 header.pop()
             return above, header, delimiter

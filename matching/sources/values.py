@@ -46,9 +46,9 @@ def text(value: Any) -> str | None:
 
 
 def prose(value: Any) -> str | None:
-    """Text without the publisher's markup."""
+    """Text on one line, without the publisher's markup."""
     found = text(value)
-    return found and html.unescape(MARKUP.sub("", found))
+    return found and " ".join(html.unescape(MARKUP.sub("", found)).split())
 
 
 def texts(values: Any) -> tuple[str, ...]:

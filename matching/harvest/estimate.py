@@ -1,0 +1,90 @@
+"""How many requests and days a harvest will take. Nothing is asked of any service, and nothing is stored."""
+
+from collections import Counter
+from collections.abc import Mapping
+from math import ceil
+from typing import Any
+
+from django.db.models import Count
+
+from matching.harvest.clients import apis
+from matching.harvest.job import planned
+from matching.harvest.pending import NEVER, References, Scope
+from matching.harvest.references import keys_lacking
+from matching.models import FetchedPaper, Source
+from matching.papers.reading import paper_counts
+from matching.sources import openalex, scopus
+
+Part = FetchedPaper.Part
+# The LEAD paper's one published field has 12,912 papers for 271 seeds; the country has a million for 61,288 people.
+PAPERS_A_PROFILE = 48
+NATIONAL_PROFILES, NATIONAL_PAPERS = 61_288, 1_000_000
+# Guesses.
+PROFILES_A_NAME = 1.3
+NAMES_A_QUERY = 15
+PAGES_A_QUERY = 1.5
+SHARE_WITH_LONG_AUTHOR_LISTS = 0.015
+OPENALEX_AUTHORS_AN_ACADEMIC = 25
+SHARE_NOT_AMONG_STAFF = 0.2
+
+
+def estimate_harvest(arguments: dict[str, Any]) -> dict[str, Any]:
+    """`apis` holds each API's requests and days. For Scopus, the same follows for two other ways of doing it."""
+    scope, _ = planned(**arguments)
+    wanted = scope.profiles()
+    unfetched = len(set(wanted) - scope.fetched_profiles())
+    to_search = scope.academics_to_search()
+    names, orcids = to_search.count(), scope.orcids_to_look_up().count()
+    without_id = to_search.exclude(registry_ids__profile__source=scope.source).count()
+    profiles = unfetched + round(without_id * PROFILES_A_NAME + (names - without_id) * (PROFILES_A_NAME - 1))
+    listed = profiles * PAPERS_A_PROFILE
+    # The more of the country, the more papers its profiles share.
+    sharing = 1 + (NATIONAL_PROFILES * PAPERS_A_PROFILE / NATIONAL_PAPERS - 1) * min(profiles / NATIONAL_PROFILES, 1)
+    papers = round(listed / sharing)
+    result = {"source": scope.source, "names": names, "profiles": profiles, "papers": papers}
+
+    if scope.source == Source.OPENALEX:
+        credits = _openalex_name_credits(scope) + (orcids + listed) / openalex.PAGE
+        return result | _cost({"openalex": credits})
+
+    base = Counter[str]()
+    base["orcid"] = orcids
+    base["author_search"] = ceil(names / NAMES_A_QUERY * PAGES_A_QUERY)
+    base["search"] = ceil(profiles / scopus.PROFILES_A_QUERY + listed / scopus.PAGE + papers / scopus.PAPERS_A_REQUEST)
+    base["abstract"] = round(papers * SHARE_WITH_LONG_AUTHOR_LISTS)
+    stored = paper_counts()[scope.source] if scope.stale_before == NEVER or not unfetched else 0
+    by_doi, from_scopus = (
+        papers + max(stored - FetchedPaper.objects.filter(part=part, at__gte=fresh).count(), 0)
+        for part, fresh in ((Part.OPENALEX_REFERENCES, scope.stale_before), (Part.SCOPUS_REFERENCES, NEVER))
+    )
+    complete = base | Counter(abstract=from_scopus)
+    chosen = complete if scope.references == References.COMPLETE else base.copy()
+    if scope.references in (References.OPENALEX, References.UNDECIDED):
+        chosen["openalex"] = ceil(by_doi / openalex.PAGE)
+    if scope.references == References.UNDECIDED:
+        chosen["abstract"] += len(keys_lacking(scope, Part.SCOPUS_REFERENCES, scope.undecided_profiles()))
+    one_by_one = {"author_search": without_id, "search": profiles * ceil(PAPERS_A_PROFILE / scopus.PAPERS_A_REQUEST)}
+    others = {"complete_references": _cost(complete), "one_by_one": _cost(one_by_one | {"abstract": from_scopus})}
+    return result | _cost(chosen) | others
+
+
+def _openalex_name_credits(scope: Scope) -> float:
+    searching = openalex.SEARCH_CREDITS / openalex.NAMES_A_SEARCH
+    listing = OPENALEX_AUTHORS_AN_ACADEMIC / openalex.PAGE + SHARE_NOT_AMONG_STAFF * searching
+    universities = scope.academics_to_search().order_by().values("university").annotate(names=Count("pk"))
+    return sum(row["names"] * (listing if row["names"] > openalex.PAGE else searching) for row in universities)
+
+
+def _cost(requests: Mapping[str, float]) -> dict[str, Any]:
+    """The stages follow one another, and an unused quota does not carry over, so their days add up."""
+    rows: list[dict[str, Any]] = []
+    for name, api in apis().items():
+        if count := ceil(requests.get(name, 0)):
+            waiting = (ceil(count / api.quota) - 1) * api.period_days
+            working = count / api.per_second / (24 * 3600)
+            rows.append({"api": api.title, "requests": count, "quota": api.quota, "days": round(waiting + working, 2)})
+    return {
+        "requests": sum(row["requests"] for row in rows),
+        "days": round(sum(row["days"] for row in rows), 2),
+        "apis": rows,
+    }
