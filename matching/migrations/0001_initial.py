@@ -12,6 +12,55 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Coverage",
+            fields=[
+                (
+                    "source",
+                    models.CharField(
+                        choices=[("scopus", "Scopus"), ("openalex", "OpenAlex")],
+                        max_length=16,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("since", models.SmallIntegerField(help_text="The first year of which papers are fetched.")),
+                ("stale_before", models.DateTimeField(help_text="When the last refresh began.", null=True)),
+                ("begun_at", models.DateTimeField(help_text="Empty unless a harvest is unfinished.", null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Quota",
+            fields=[
+                ("name", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ("next_turn", models.FloatField(default=0)),
+                ("remaining", models.IntegerField(null=True)),
+                ("resets", models.FloatField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ServiceKey",
+            fields=[
+                ("name", models.CharField(max_length=32, primary_key=True, serialize=False)),
+                ("value", models.TextField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="StoredAnswer",
+            fields=[
+                ("request", models.CharField(help_text="A hash.", max_length=32, primary_key=True, serialize=False)),
+                (
+                    "source",
+                    models.CharField(
+                        choices=[("scopus", "Scopus"), ("openalex", "OpenAlex")],
+                        help_text="Of the harvest that asked.",
+                        max_length=16,
+                    ),
+                ),
+                ("received_at", models.DateTimeField(db_index=True)),
+                ("content", models.BinaryField(help_text="Packed JSON.")),
+            ],
+        ),
+        migrations.CreateModel(
             name="Academic",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -44,6 +93,23 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="FetchedPaper",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.BigIntegerField()),
+                (
+                    "part",
+                    models.SmallIntegerField(
+                        choices=[(1, "Record"), (2, "Openalex References"), (3, "Scopus References")]
+                    ),
+                ),
+                ("at", models.DateTimeField()),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("key", "part"), name="one_fetch_per_part")],
+            },
         ),
         migrations.CreateModel(
             name="HeldOut",
@@ -130,6 +196,22 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Move",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("source", models.CharField(choices=[("scopus", "Scopus"), ("openalex", "OpenAlex")], max_length=16)),
+                ("old", models.TextField()),
+                ("new", models.TextField(blank=True)),
+                (
+                    "followed",
+                    models.BooleanField(default=False, help_text="The cases that it affects have been reopened."),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("source", "old", "new"), name="one_row_per_move")],
+            },
         ),
         migrations.CreateModel(
             name="Position",
@@ -348,6 +430,31 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Sighting",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("source", models.CharField(choices=[("scopus", "Scopus"), ("openalex", "OpenAlex")], max_length=16)),
+                ("orcid", models.CharField(blank=True, max_length=19)),
+                ("author_ids", models.JSONField(default=list)),
+                ("at", models.DateTimeField()),
+                (
+                    "settled",
+                    models.BooleanField(
+                        default=False, help_text="They are fetched, and have become candidates or seeds."
+                    ),
+                ),
+                (
+                    "academic",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="matching.academic",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="StoredPaper",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -516,6 +623,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="search",
             constraint=models.UniqueConstraint(fields=("academic", "source"), name="one_search_per_source"),
+        ),
+        migrations.AddConstraint(
+            model_name="sighting",
+            constraint=models.UniqueConstraint(fields=("academic", "source", "orcid"), name="one_sighting_per_term"),
         ),
         migrations.AddConstraint(
             model_name="verdict",
