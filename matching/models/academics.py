@@ -3,6 +3,7 @@
 import secrets
 
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
 
 def new_uid() -> str:
@@ -41,6 +42,9 @@ class Position(models.Model):
     """One row of a registry file."""
 
     academic = models.ForeignKey(Academic, models.CASCADE, related_name="positions")
+    given = models.TextField(blank=True)
+    surname = models.TextField(blank=True)
+    name_group = models.CharField(max_length=255, blank=True, db_index=True, help_text="Finds possible namesakes.")
     year = models.SmallIntegerField(null=True)
     role = models.TextField(blank=True)
     university = models.TextField(blank=True)
@@ -48,6 +52,10 @@ class Position(models.Model):
     department = models.TextField(blank=True)
     field = models.TextField(blank=True)
     discipline = models.TextField(blank=True)
+    alternatives = models.JSONField(default=list, help_text="Other fields that its codes allow.")
+    ids = models.JSONField(default=list, help_text="Those that the row gave, as 'scopus:…', 'openalex:…', 'orcid:…'.")
+    listings = models.JSONField(default=list, help_text="Positions that share a mark were namesakes in one file.")
+    settled = models.BooleanField(default=False, help_text="A curator has said whose it is.")
     # Pairs, because PostgreSQL does not keep the order of an object's keys.
     columns = models.JSONField(default=list, help_text="The row as given: pairs of header and cell.")
 
@@ -66,3 +74,28 @@ class RegistryId(models.Model):
 
     def __str__(self) -> str:
         return f"{self.academic}: {self.profile}"
+
+
+class CareerQuestion(models.Model):
+    """Are these two one person? Yes is a merge, which removes the question; an answered one says no, for good."""
+
+    class Reason(models.TextChoices):
+        SAME_ID = "same_id", _("The same name and the same author id")
+        SAME_FIELD = "same_field", _("The same name and field")
+        SAME_UNIVERSITY = "same_university", _("The same name and university")
+        SAME_GROUP = "same_group", _("The same name, in neighbouring fields")
+        SIMILAR_NAME = "similar_name", _("A similar name, in the same field and university")
+
+    first = models.ForeignKey(Academic, models.CASCADE, related_name="+", db_index=False)
+    second = models.ForeignKey(Academic, models.CASCADE, related_name="+")
+    reason = models.CharField(max_length=16, choices=Reason, blank=True)
+    answered = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["first", "second"], name="one_question_per_pair"),
+            models.CheckConstraint(condition=models.Q(first__lt=models.F("second")), name="older_academic_first"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.first} and {self.second}"

@@ -52,8 +52,11 @@ def read_grids(path: Path, is_header: HeaderTest) -> dict[str, Grid]:
 def _decode(content: bytes) -> str:
     match = charset_normalizer.from_bytes(content, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     text = str(match).rstrip("\x1a")  # the end-of-file mark of old Windows programs
-    if match is None or CONTROL_CHARACTERS.search(text):
+    if match is None:
         raise Refused("the file is neither a workbook nor text in UTF-8, UTF-16 or Windows-1252")
+    if stray := CONTROL_CHARACTERS.search(text):
+        line = text.count("\n", 0, stray.start()) + 1
+        raise Refused(f"the file is neither a workbook nor text: line {line} holds a control character")
     if not text.strip():
         raise Refused("the file is empty")
     return text

@@ -2,6 +2,7 @@
 
 import re
 from typing import NamedTuple
+from unicodedata import normalize
 
 from matching.sources.values import MAX_ID_LENGTH, ORCID, PLACEHOLDER_AUTHORS
 
@@ -36,7 +37,7 @@ class AuthorIds(NamedTuple):
 def author_ids(cell: str) -> AuthorIds:
     """Every id in a cell. Each kind is told by its shape, so it does not matter which column holds it."""
     profiles, orcids, problems = [], [], []
-    for piece in PIECES.finditer(LABELS.sub(lambda found: found["address"] or " ", cell)):
+    for piece in PIECES.finditer(LABELS.sub(lambda found: found["address"] or " ", normalize("NFKC", cell))):
         try:
             kind, value = _identify(piece)
         except ValueError as error:

@@ -1,5 +1,6 @@
 """The given names and surname in a row, from two columns or from one."""
 
+from functools import lru_cache
 from itertools import takewhile
 from unicodedata import normalize
 
@@ -27,13 +28,14 @@ def name_in(table: Table, cells: list[str]) -> tuple[str, str]:
     name = f"{surname} {given}"
     if len(name) > MAX_NAME_LENGTH:
         raise BadRow(f"the name is longer than {MAX_NAME_LENGTH} characters")
-    if not (fold(given) and fold(surname)) or any(map(str.isdigit, name)):
+    if not (fold(given) and fold(surname)):
         raise BadRow(f"“{name}” is not a name")
     if "\ufffd" in name or "?" in name:
         raise BadRow(f"the name “{name}” lost a letter when the file was saved: retype it, and save as UTF-8 or xlsx")
     return normalize("NFC", given), normalize("NFC", surname)
 
 
+@lru_cache(maxsize=1 << 17)
 def split_name(text: str, column: str = "surname_first") -> tuple[str, str]:
     """(given, surname), where capitals, a separator or the lack of any other reading say where one ends."""
     words = text.replace(",", " ").split()

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from matching.errors import Refused, Rejected
-from matching.registry.fields import resolve
+from matching.registry.entries import CODE_COLUMNS, codes_in
 from matching.registry.ids import author_ids
 from matching.registry.name_cells import has_name, name_in
 from matching.registry.tables import BadRow, Columns, Table, read_tables
@@ -53,8 +53,7 @@ def read_pairs(path: Path, name: str = "") -> PairFile:
 
 
 def _suffices(columns: Columns) -> bool:
-    codes = {"field", "discipline", "group_2024", "discipline_2024"}
-    return has_name(columns) and "ids" in columns and not codes.isdisjoint(columns)
+    return has_name(columns) and "ids" in columns and any(column in columns for column in CODE_COLUMNS)
 
 
 def _whole(number: str) -> str:
@@ -66,9 +65,7 @@ def _pairs(table: Table, number: int, cells: list[str]) -> Iterator[PairRow]:
     label = _whole(table.value(cells, "label"))
     if label and label.lower() not in LABELS:
         raise BadRow(f"the label “{label[:20]}” is neither 1 nor 0")
-    codes = resolve(
-        *(table.value(cells, column) for column in ("field", "discipline", "group_2024", "discipline_2024"))
-    )
+    codes = codes_in(table, cells)
     person = (_whole(table.value(cells, "id")), given, surname, codes.field, codes.discipline)
     place, profiles = _profiles(table, cells)
     for profile in profiles:

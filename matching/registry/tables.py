@@ -20,6 +20,7 @@ HEADINGS = {
     "given": r"nome|name|firstnames?|givennames?|given|forenames?",
     "role": r"fascia|qualifica|ruolo|role|rank|academicrank|position",
     "university": r"(nome)?ateneo|universita|university(name)?|institution",
+    "second_university": r"servizio(prestato)?inaltroateneo|secondaffiliation|seconduniversity",
     "department": r"struttura(di)?afferenza|struttura|afferenza|dipartimento|department|dept",
     "faculty": r"facolta|faculty",
     "field": r"(cod(ice)?)?(sc|settoreconcorsuale|settconc|rf|(academic)?(recruitment)?field)(code)?(2015)?",
@@ -76,8 +77,11 @@ class Table:
         return [value for value in found if value.lower() not in NOTHING]
 
     def value(self, cells: list[str], column: str) -> str:
-        found = self.values(cells, column) if column in self.columns else None
-        return " ".join(found[0].split()) if found else ""
+        """The first of `values`, with its spaces tidied."""
+        for place in self.columns.get(column, ()):
+            if (value := " ".join(cells[place].split())).lower() not in NOTHING:
+                return value
+        return ""
 
     def reject(self, number: int, reason: object) -> None:
         self.rejected.append({"file": self.name, "row": number, "reason": str(reason)})
