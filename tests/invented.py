@@ -7,7 +7,7 @@ from matching.linking import publish
 from matching.links import refresh_links
 from matching.models import Academic, Candidate, Job, Position, Profile, RegistryId, Run
 from matching.papers.writing import store_papers
-from matching.registry.names import fold
+from matching.registry.entries import Entry
 from matching.sources.paper import Affiliation, Author, Paper
 
 _numbers = count(1)
@@ -17,10 +17,11 @@ BOLOGNA = Affiliation("Università di Bologna", "Bologna")
 
 def academic(given="Ada", surname="Inventata", field="09/E3", university="bologna", year=None, ids=(), **position):
     position |= {"field": field, "university": university}
-    person = Academic.objects.create(
-        given=given, surname=surname, name_key=fold(surname + given), area=field[:2], **position
-    )
-    Position.objects.create(academic=person, year=year, **position)
+    position |= {"given": given, "surname": surname}
+    keys = Entry(given, surname)
+    person = Academic.objects.create(name_key=keys.name, area=field[:2], **position)
+    given_ids = [f"scopus:{author_id}" for author_id in ids]
+    Position.objects.create(academic=person, year=year, name_group=keys.group, ids=given_ids, **position)
     for author_id in ids:
         RegistryId.objects.create(academic=person, profile=profile(author_id))
         refresh_links("scopus", [profile(author_id).pk])

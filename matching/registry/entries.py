@@ -126,7 +126,8 @@ def _year(cell: str) -> int | None:
 
 
 def _ids(table: Table, number: int, cells: list[str]) -> tuple[str, ...]:
-    ids, problems = set(), []
+    ids: set[str] = set()
+    problems: list[str] = []
     for found in map(author_ids, table.values(cells, "ids")):
         ids.update(f"{source}:{author_id}" for source, author_id in found.profiles)
         ids.update(f"orcid:{orcid}" for orcid in found.orcids)

@@ -115,7 +115,7 @@ def add_registry_ids(entries: Iterable[Entry]) -> dict[str, set[int]]:
 def replace_questions(academics: Collection[int], questions: Mapping[frozenset[int], str]) -> None:
     """Makes these the open questions among these academics. One that stays keeps its row."""
     wanted = {(min(pair), max(pair), reason) for pair, reason in questions.items()}
-    stored = {}
+    stored: dict[tuple[int, int, str], int] = {}
     for chunk in chunks(academics):
         rows = CareerQuestion.objects.filter(first__in=chunk, answered=False).values_list(
             "pk", "first", "second", "reason"
