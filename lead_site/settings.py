@@ -123,5 +123,6 @@ LOGGING = {
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"waitress.queue": {"level": "ERROR"}},
+    # At DEBUG, httpcore logs response headers, in which Scopus has been seen to repeat the key.
+    "loggers": {"waitress.queue": {"level": "ERROR"}, "httpcore": {"level": "WARNING"}},
 }

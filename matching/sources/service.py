@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any, NamedTuple, Protocol, Self
 from urllib.parse import urlencode
 
@@ -16,6 +17,7 @@ ATTEMPTS = 6
 MAX_HOPS = 5
 SHORTEST_KEY = 8
 HOUR = 3600
+_certificates = cache(httpx.create_ssl_context)
 
 
 @dataclass(frozen=True)
@@ -113,7 +115,8 @@ class Service:
         if not all(map(is_well_formed, self._keys)):
             raise Refused(f"The {self.title} key holds a space or another character that no key has.")
         self.ledger, self._first_pause = ledger, first_pause
-        self._http = httpx.Client(base_url=url, headers={"Accept": "application/json", **headers}, timeout=60)
+        headers = {"Accept": "application/json", **headers}
+        self._http = httpx.Client(base_url=url, headers=headers, timeout=60, verify=_certificates())
 
     def __enter__(self) -> Self:
         return self
