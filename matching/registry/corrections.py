@@ -26,7 +26,10 @@ from matching.signals import academic_split, academics_merged
 
 
 def merge_academics(kept: Academic, gone: Academic, *, settle: bool = True) -> None:
-    """Everything of `gone` becomes `kept`'s, and its id points there. An import passes `settle=False`."""
+    """Everything of `gone` becomes `kept`'s, and its id points there.
+
+    An import passes `settle=False`: its merge is open to later evidence, and it sees to the questions itself.
+    """
     with changing_links():
         if kept.pk == gone.pk:
             raise Refused("An academic cannot be merged with themselves.")
@@ -49,7 +52,8 @@ def merge_academics(kept: Academic, gone: Academic, *, settle: bool = True) -> N
         Academic.objects.filter(merged_into=gone).update(merged_into=kept)
         if settle:
             _settle(kept.pk)
-        stored.review([kept.pk])
+            stored.review_questions([kept.pk])
+        stored.summarise([kept.pk])
         kept.refresh_from_db()
         gone.refresh_from_db()
         academics_merged.send(Academic, kept=kept, gone=gone)
@@ -82,7 +86,8 @@ def split_academic(original: Academic, positions: Collection[int], *, settle: bo
         if settle:
             _settle(original.pk, new.pk)
             _record_apart(original.pk, new.pk)
-        stored.review([original.pk, new.pk])
+            stored.review_questions([original.pk, new.pk])
+        stored.summarise([original.pk])
         original.refresh_from_db()
         academic_split.send(Academic, original=original, new=new)
         _refresh(profiles, original, new)

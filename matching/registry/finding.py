@@ -106,7 +106,7 @@ def add_academics(rows: Sequence[PairRow]) -> list[int]:
             person.academic = academic
         stored.insert_positions(missing)
         _mark_stored({academic: people[key] for key, academic in found.items() if academic and people[key].listings})
-        stored.review([person.academic for person in missing])
+        stored.review_questions([person.academic for person in missing])
     return [found[key] or people[key].academic for key in map(person_key, rows)]
 
 

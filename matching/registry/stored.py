@@ -127,10 +127,13 @@ def replace_questions(academics: Collection[int], questions: Mapping[frozenset[i
     insert_rows(CareerQuestion, ("first_id", "second_id", "reason", "answered"), new)
 
 
-def review(academics: Collection[int]) -> None:
-    """After their positions changed hands: their summaries, and the questions about them and their namesakes."""
+def summarise(academics: Collection[int]) -> None:
+    update_academics({academic: summary(entries) for academic, entries in entries_of(academics).items()})
+
+
+def review_questions(academics: Collection[int]) -> None:
+    """Asks afresh about these academics and their namesakes, and joins nobody."""
     own = entries_of(academics)
-    update_academics({academic: summary(entries) for academic, entries in own.items()})
     groups: dict[str, list[Career]] = defaultdict(list)
     namesakes = entries_of(academics_in({entry.group for entries in own.values() for entry in entries}))
     for entries in namesakes.values():
