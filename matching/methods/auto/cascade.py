@@ -6,6 +6,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from matching.errors import Refused
+from matching.methods import coupling
 from matching.methods.auto import provisional
 from matching.methods.auto.bundles import Views
 from matching.methods.auto.candidates import Candidates
@@ -39,29 +40,26 @@ def decide(problem: Problem, *, error: float = 0.01, second_opinion: SecondOpini
         rates = fit_rates(candidates.lineup, candidates.orcid_weights, candidates.seed_levels)
         policy = Policy(candidates, rates, error)
         ruling, consultation = policy.rule(), Consultation({})
-        references, low_overlaps = _references(problem)
+        coupled = coupling.decide(problem).outcomes
         if second_opinion:
+            # The paper's method asks about each pair with papers that coupling does not accept.
+            pairs = zip(problem.pairs, coupled, strict=True)
+            low_overlaps = sum(pair in candidates.row_of and not outcome.predicted for pair, outcome in pairs)
             rows = np.flatnonzero(ruling.open)
             rows = rows[np.argsort(-np.abs(ruling.probabilities[rows] - 0.5), kind="stable")]
             consultation = consult(second_opinion, candidates, rows, budget=low_overlaps // 2)
             ruling = policy.rule(consultation.weights)
         findings = Findings(candidates, rates.stranger_kinds, ruling.probabilities)
     outcomes = []
-    for pair, cited in zip(problem.pairs, references, strict=True):
+    for pair, by_coupling in zip(problem.pairs, coupled, strict=True):
         if (row := candidates.row_of.get(pair)) is None:
             outcomes.append(_without_papers())
         else:
-            evidence = [cited, *findings.of(row, ruling.rivalries.get(row))]
+            evidence = [*by_coupling.evidence, *findings.of(row, ruling.rivalries.get(row))]
             outcomes.append(_outcome(row, ruling, consultation, evidence))
     summary = {"error": error, "provisional_seeds": len(accepted), "unrivalled": len(unrivalled)}
     summary |= _summary(candidates, rates, ruling)
     return Result(outcomes, summary | ({"llm": consultation.summary} if second_opinion else {}))
-
-
-def _references(problem):
-    return [Finding("references", Stance.THIN, {"shared": 0, "total": 0, "field": ""})] * len(problem.pairs), len(
-        problem.pairs
-    ) // 2
 
 
 def _without_papers() -> Outcome:

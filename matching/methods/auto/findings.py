@@ -23,12 +23,12 @@ from matching.methods.auto.bundles import Array, in_chunks, per_entry, row_sums,
 from matching.methods.auto.candidates import Candidates
 from matching.methods.auto.identity import MISSING, SLACK_YEARS, Identity, Place, universities_of
 from matching.methods.auto.namesakes import Rivalry
+from matching.methods.auto.policy import TELLING
 from matching.methods.auto.taxonomy import UNKNOWN
 from matching.methods.corpus import ones
 from matching.methods.problem import Finding, Stance
 from matching.registry.names import Fit, fold
 
-TELLING = 1.0  # a log likelihood ratio nearer to zero is neither for nor against
 PLACE_STANCES = {Place.CITY: Stance.NEUTRAL, Place.ELSEWHERE: Stance.AGAINST, MISSING: Stance.THIN}
 
 

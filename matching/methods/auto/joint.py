@@ -20,13 +20,13 @@ IMPOSSIBLE = -200.0
 PRIOR_WEIGHT = 20
 MAIN_ODDS = np.array([1.4, -1.0, -0.5, 0, 0, 0, 0])  # for the columns of Lineup.main_terms
 STRAY_ODDS = np.array([-0.5, -0.3, 0, 0, 0])
-STRANGER_KINDS = np.array([0.03, 0.3, 0.62, 0.05])  # as in Taxonomy.strangers
+STRANGER_KINDS = np.array([0.01, 0.3, 0.64, 0.05])  # as in Taxonomy.strangers
 SPLIT_STRANGERS = 0.1
 OWN_LEVELS = ([0.85, 0.08, 0.055, 0.013, 0.002], [0.85, 0.09, 0.03, 0.03], [0.9, 0.1])  # as in Identity.levels
 STRAY_LEVELS = ([0.65, 0.15, 0.15, 0.045, 0.005], [0.7, 0.05, 0.1, 0.15], [0.7, 0.3])
 STRANGER_LEVELS = ([0.78, 0.08, 0.08, 0.03, 0.03], [0.74, 0.09, 0.05, 0.12], [0.8, 0.2])
 # Some academics have no profile, and some strangers are of their field, however rarely a run can tell.
-SUREST_MAIN, FEWEST_COLLEAGUES = 0.99, 0.01
+SUREST_MAIN, FEWEST_COLLEAGUES = 0.99, 0.005
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from matching.registry.names import fold
 
 # Log odds beforehand for a namesake of whom the profile is no candidate, without and with a profile of their own.
 UNPAIRED, PROVIDED = -1.0, -3.0
+AT_A_RIVALS = -3.0  # of all the places where a profile could have been instead, it was at a rival's university
 
 
 class Rivalry(NamedTuple):
@@ -41,11 +42,14 @@ class Namesakes:
         }
         self._claims = [*claims, *unpaired]
         self._profiles = candidates.bundles.owners[[*self._rows, *unpaired.values()]]
-        self._unpaired_odds = _unpaired_odds(candidates, rates, unpaired)
+        self._unpaired_odds, unpaired_away = _unpaired_odds(candidates, rates, unpaired)
+        away = np.concatenate([lineup.away[self._rows], unpaired_away])
+        self._handicaps = AT_A_RIVALS * (away & (np.bincount(self._profiles, ~away)[self._profiles] > 0))
 
     def compete(self, alone: Array) -> tuple[Array, dict[int, Rivalry]]:
         """From each row's probability without rivals, that with them; and the rivalry of each row that has one."""
         odds = np.exp(np.concatenate([logit(np.clip(alone[self._rows], 1e-6, 1 - 1e-6)), self._unpaired_odds]))
+        odds *= np.exp(self._handicaps)
         shares = odds / (1 + np.bincount(self._profiles, odds)[self._profiles])
         claimants = defaultdict(list)
         for claim in np.argsort(-shares, kind="stable").tolist():
@@ -63,7 +67,8 @@ class Namesakes:
         return probabilities, rivalries
 
 
-def _unpaired_odds(candidates: Candidates, rates: Rates, unpaired: dict[Pair, int]) -> Array:
+def _unpaired_odds(candidates: Candidates, rates: Rates, unpaired: dict[Pair, int]) -> tuple[Array, Array]:
+    """The log odds of each, and whether the profile was away from their universities."""
     problem, topics, rows = candidates.problem, candidates.topics, list(unpaired.values())
     fields = topics.taxonomy.field_of[[pair.academic for pair in unpaired]]
     provided = {seed.academic for seed in problem.seeds}
@@ -78,8 +83,7 @@ def _unpaired_odds(candidates: Candidates, rates: Rates, unpaired: dict[Pair, in
     before = [
         (PROVIDED if pair.academic in provided else UNPAIRED) + candidates.orcid_weight(pair) for pair in unpaired
     ]
-    odds: Array = before + topic + as_main - as_stranger
-    return odds
+    return before + topic + as_main - as_stranger, is_away(levels)
 
 
 def _name(person: Person) -> tuple[str, str]:

@@ -10,7 +10,8 @@ from matching.methods.auto.bundles import Array
 
 HIDDEN = 12
 STEPS = 60
-DECAY = 15.0  # against the summed loss, so that few examples give a plainer model
+# Against the summed loss, so that few examples give a nearly linear model.
+HIDDEN_DECAY, DIRECT_DECAY = 15.0, 0.5
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Network:
         spread = flat.std(0)
         centre, scale = flat.mean(0), (spread > 1e-4) / np.maximum(spread, 1e-4)
         inputs, each = _inputs(flat, centre, scale), np.arange(examples)
+        decay = np.repeat([HIDDEN_DECAY, DIRECT_DECAY], [(width + 2) * HIDDEN, width + 1])
 
         def loss(weights: Array) -> tuple[float, Array]:
             scores, hidden, outer = _forward(inputs, weights)
@@ -37,13 +39,13 @@ class Network:
             logits[:, :options] += scores.reshape(examples, options)
             chances = np.exp(logits - logits.max(1, keepdims=True))
             chances /= chances.sum(1, keepdims=True)
-            total = -np.log(chances[each, right] + 1e-300).sum() + DECAY * weights @ weights
+            total = -np.log(chances[each, right] + 1e-300).sum() + decay * weights @ weights
             chances[each, right] -= 1
             slope = chances[:, :options].astype(np.float32).ravel()
             outer_slope = hidden @ slope
             hidden = (1 - hidden * hidden) * slope
             gradient = np.concatenate([(hidden @ inputs * outer[:, None]).ravel(), outer_slope, slope @ inputs])
-            return total / examples, (gradient + 2 * DECAY * weights) / examples
+            return total / examples, (gradient + 2 * decay * weights) / examples
 
         start = np.random.default_rng(0).normal(0, 0.15, (width + 2) * HIDDEN)
         start = np.concatenate([start, np.zeros(width + 1)])

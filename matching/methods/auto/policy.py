@@ -12,7 +12,9 @@ from matching.methods.problem import Reason
 from matching.registry.names import Fit
 
 WORST_CASE = 20  # no single decision may be more than so many times as doubtful as the accepted error
-ALIKE = 3.0  # log likelihood ratio: twenty times likelier the same person than a colleague of the field
+MARGIN = 0.85  # of the accepted error is spent, since the probabilities are estimates too
+TELLING = 1.0  # a log likelihood ratio nearer to zero is neither for nor against
+ALIKE = 3.0  # twenty times likelier the same person than a colleague of the field
 
 
 class Ruling(NamedTuple):
@@ -37,6 +39,10 @@ class Policy:
         self._elsewhere = np.array([not identity.at_university for identity in identities], bool) & ~self._vouched
         misnamed = np.array([identity.fit == Fit.NONE for identity in identities], bool)
         self._contradicted = (self._orcids < 0) | (misnamed & (self._orcids == 0))
+        self._support = lineup.own - np.log(rates.by_kind(lineup.strangers, lineup.away).sum(1)) + self._orcids
+        likest = np.zeros(len(identities))
+        np.maximum.at(likest, lineup.siblings, lineup.likeness)
+        self._support += likest
         self._thin = candidates.topics.thin_fields()[candidates.fields]
         self._blind = not candidates.topics.trained
 
@@ -54,21 +60,28 @@ class Policy:
             Reason.ELSEWHERE: self._elsewhere & likely,
             Reason.UNSURE: self._contradicted & likely,
         }
+        # Being the last candidate left makes a profile likely, but it is no reason to overrule its papers.
+        unsupported = likely & (self._support + opinions < -TELLING)
         free = ~np.any([self._lineup.confirmed, self._lineup.rejected, *guards.values()], 0)
-        automatic = doubts[free & ~too_thin]
+        automatic = doubts[free & ~too_thin & ~unsupported]
         most = most_doubt(automatic, self._error)
+        unsure = unsupported | (doubts > most)
         contested = np.zeros(len(alone), bool)
         contested[[row for row, rivalry in rivalries.items() if rivalry.probability > doubts[row] / 2]] = True
-        tests = [*guards.values(), too_thin, (doubts > most) & contested, doubts > most]
+        tests = [*guards.values(), too_thin, unsure & contested, unsure]
         names = [*guards, Reason.THIN_FIELD, Reason.NAMESAKES, Reason.UNSURE, None]
         reasons = [names[test] for test in np.select(tests, range(len(tests)), len(tests))]
         taken = automatic[automatic <= most]
-        unsettled = free & np.where(too_thin, likely & ~self._blind, doubts > most)
+        unsettled = free & np.where(too_thin, likely & ~self._blind, unsure)
         return Ruling(probabilities, reasons, unsettled, rivalries, most, float(taken.sum() / max(len(taken), 1)))
 
 
 def most_doubt(doubts: Array, error: float) -> float:
     """The highest threshold under which the doubts average no more than the accepted error."""
     values, counts = np.unique(doubts, return_counts=True)
-    allowed = ((values * counts).cumsum() <= error * counts.cumsum()) & (values <= WORST_CASE * error) & (values < 0.5)
+    allowed = (
+        ((values * counts).cumsum() <= MARGIN * error * counts.cumsum())
+        & (values <= WORST_CASE * error)
+        & (values < 0.5)
+    )
     return float(values[allowed].max(initial=0))

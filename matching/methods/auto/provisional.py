@@ -17,7 +17,8 @@ from matching.registry.names import Fit, NameIndex, fold
 
 ENOUGH_SEEDS = 30  # a field with so many takes no provisional ones
 FEWEST_PAPERS = 2
-LEAST_SHARE = 0.5  # where fewer of them look right, being unrivalled means nothing in this registry
+DOUBTFUL = 0.5  # likelihood ratio
+ODD_SHARE = 0.03
 
 
 def unrivalled(problem: Problem) -> list[Pair]:
@@ -78,8 +79,9 @@ def checked(views: Views, taxonomy: Taxonomy, seeds: Sequence[Pair], provisional
     fits = topics.fits(views.bundles(views.corpus.rows(pair.profile for pair in provisional)), academics)
     fields = taxonomy.field_of[academics]
     ratios = np.exp(fits[np.arange(len(fields)), fields]) / (topics.strangers(fits, fields) @ STRANGER_KINDS)
-    share = 0.9
-    for _ in range(50):
-        right = share * ratios / (share * ratios + 1 - share)
-        share = (right.sum() + 9) / (len(right) + 10)
-    return [pair for pair, chance in zip(provisional, right, strict=True) if chance > 0.5 and share > LEAST_SHARE]
+    passed, doubtful = np.flatnonzero(ratios >= DOUBTFUL), np.flatnonzero(ratios < DOUBTFUL)
+    if len(doubtful) > len(passed):
+        return []  # being unrivalled means nothing in this registry
+    # Some right profiles look wrong too. A model that met none of them would be too sure of its rejections.
+    odd = np.linspace(0, len(doubtful) - 1, min(len(doubtful), int(ODD_SHARE * len(passed)))).astype(int)
+    return [provisional[place] for place in sorted([*passed, *doubtful[odd]])]
