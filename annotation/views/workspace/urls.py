@@ -1,3 +1,7 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from annotation.views.workspace import account
+
+urlpatterns = [
+    path("password/", account.ChangePassword.as_view(), name="password_change"),
+]
