@@ -1,0 +1,1 @@
+"""What a page shows about academics and profiles. Nothing here writes."""

@@ -1,0 +1,148 @@
+"""What a profile's papers say about their author, whoever that is."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from heapq import nsmallest
+from typing import NamedTuple
+
+from annotation.dossier.subjects import subject_name
+from matching.papers.reading import paper_keys_of, papers_by_key
+from matching.registry.universities import universities_at, universities_in, university_name
+from matching.sources.paper import Affiliation, Author, Paper
+
+# A page reads no more papers than this, however large its profiles. Keys are hashes, so the lowest are a fair sample.
+PAPERS_A_PAGE = 600
+FEWEST_SAMPLED = 40
+TELLING_TITLES = 4
+LONG_WORD = re.compile(r"\w{5,}")
+
+
+class Count(NamedTuple):
+    name: str
+    papers: int
+
+
+@dataclass
+class Place:
+    """An institution that the author gave as theirs."""
+
+    name: str
+    universities: frozenset[str]  # the one it is, or else those of its city
+    is_university: bool
+    papers: int = 0
+    years: set[int] = field(default_factory=set)
+
+
+@dataclass
+class Summary:
+    total: int
+    read: int
+    names: list[Count]
+    orcid: str
+    years: Counter[int]
+    places: list[Place]
+    subjects: list[Count]
+    keywords: list[Count]
+    venues: list[Count]
+    titles: list[Paper]
+    coauthors: Counter[str]
+
+    @property
+    def sampled(self) -> bool:
+        return self.read < self.total
+
+
+def summaries_of(source: str, author_ids: Collection[str]) -> dict[str, Summary]:
+    keys = paper_keys_of(source, author_ids)
+    share = fair_share([len(keys[author_id]) for author_id in author_ids])
+    samples = {author_id: nsmallest(share, keys[author_id]) for author_id in author_ids}
+    papers = papers_by_key({key for sample in samples.values() for key in sample})
+    return {
+        author_id: summarise(author_id, [papers[key] for key in sample], unread=len(keys[author_id]) - len(sample))
+        for author_id, sample in samples.items()
+    }
+
+
+def fair_share(sizes: Sequence[int]) -> int:
+    """How many papers to read of each: small profiles are read whole, and large ones divide what is left."""
+    left = PAPERS_A_PAGE
+    for place, size in enumerate(sorted(sizes)):
+        if size > (share := left // (len(sizes) - place)):
+            return max(share, FEWEST_SAMPLED)
+        left -= size
+    return PAPERS_A_PAGE
+
+
+def summarise(author_id: str, papers: Iterable[Paper], unread: int = 0) -> Summary:
+    signed = [(paper, author) for paper in papers if (author := signature(paper, author_id))]
+    own = [paper for paper, _ in signed]
+    coauthors = Counter(other for paper in own for other in {author.id for author in paper.authors} if other)
+    del coauthors[author_id]
+    subjects = {code: subject_name(code) for code in {code for paper in own for code in paper.subjects}}
+    orcids = _commonest(author.orcid for _, author in signed)
+    return Summary(
+        total=len(own) + unread,
+        read=len(own),
+        names=_commonest(f"{author.given or ''} {author.surname or ''}".strip() for _, author in signed),
+        orcid=orcids[0].name if orcids else "",
+        years=Counter(paper.year for paper in own if paper.year),
+        places=_places(signed),
+        subjects=_commonest(name for paper in own for name in sorted({subjects[code] for code in paper.subjects})),
+        keywords=_commonest(word.lower() for paper in own for word in paper.keywords),
+        venues=_commonest(paper.venue for paper in own),
+        titles=telling(own),
+        coauthors=coauthors,
+    )
+
+
+def signature(paper: Paper, author_id: str) -> Author | None:
+    return next((author for author in paper.authors if author.id == author_id), None)
+
+
+def telling(papers: Sequence[Paper]) -> list[Paper]:
+    """Papers whose titles cover the words that recur most, each adding to those before it."""
+    words = [set(LONG_WORD.findall(paper.title.lower())) for paper in papers]
+    uncovered = Counter(word for title in words for word in title)
+    remaining, chosen = set(range(len(papers))), []
+
+    def gain(place: int) -> tuple[float, int]:
+        recurring = sum(uncovered[word] - 1 for word in words[place])
+        return recurring / (len(words[place]) + 4), papers[place].year or 0
+
+    while remaining and len(chosen) < TELLING_TITLES:
+        remaining.remove(best := max(remaining, key=gain))
+        chosen.append(papers[best])
+        for word in words[best]:
+            uncovered[word] = 1
+    return chosen
+
+
+def _commonest(values: Iterable[str | None]) -> list[Count]:
+    return [Count(*entry) for entry in Counter(filter(None, values)).most_common(8)]
+
+
+def _places(signed: Iterable[tuple[Paper, Author]]) -> list[Place]:
+    by_affiliation: dict[Affiliation, list[Paper]] = defaultdict(list)
+    for paper, author in signed:
+        for affiliation in author.affiliations:
+            by_affiliation[affiliation].append(paper)
+    places: dict[str, Place] = {}
+    papers: dict[str, set[str]] = defaultdict(set)
+    for affiliation, its_papers in by_affiliation.items():
+        for found in _institutions(affiliation):
+            place = places.setdefault(found.name, found)
+            papers[place.name].update(paper.id for paper in its_papers)
+            place.papers = len(papers[place.name])
+            place.years.update(paper.year for paper in its_papers if paper.year)
+    return sorted(places.values(), key=lambda place: (-place.papers, place.name))
+
+
+def _institutions(affiliation: Affiliation) -> list[Place]:
+    """Every spelling of an Italian university is one place."""
+    name, city = affiliation.name or "", affiliation.city or ""
+    if keys := universities_in(name):
+        return [Place(university_name(key), frozenset({key}), is_university=True) for key in keys]
+    label = name if city in name else ", ".join(filter(None, (name, city)))
+    return [Place(label, universities_at(city), is_university=False)] if label else []
