@@ -29,6 +29,27 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="LlmAnswer",
+            fields=[
+                (
+                    "key",
+                    models.CharField(
+                        help_text="A hash of the model's name and the prompt.",
+                        max_length=32,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("model", models.TextField()),
+                ("probability", models.FloatField(null=True)),
+                ("text", models.TextField(blank=True)),
+                (
+                    "cut_for",
+                    models.PositiveIntegerField(help_text="The context for which papers were dropped.", null=True),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Quota",
             fields=[
                 ("name", models.CharField(max_length=64, primary_key=True, serialize=False)),
