@@ -22,6 +22,8 @@ LEAD_OPENALEX_URL = env("LEAD_OPENALEX_URL") or "https://api.openalex.org/"
 LEAD_ORCID_URL = env("LEAD_ORCID_URL") or "https://pub.orcid.org/v3.0/"
 LEAD_API_LIMITS: dict[str, dict[str, Any]] = json.loads(env("LEAD_API_LIMITS") or "{}")
 LEAD_RETRY_SECONDS = float(env("LEAD_RETRY_SECONDS") or 0.5)
+# Checked where they are used, by matching.llm.server.
+LEAD_LLM = {name: text.strip() for name, text in os.environ.items() if name.startswith("LEAD_LLM_") and text.strip()}
 
 # The wheel carries templates/ and static/ inside this package; a checkout has them beside it.
 PACKAGE = Path(__file__).resolve().parent

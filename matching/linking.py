@@ -12,6 +12,7 @@ from matching.database import chunks, insert_rows
 from matching.errors import Refused
 from matching.jobs import Work, submit
 from matching.links import changing_links, refresh_links
+from matching.llm.reasons import start_reasons
 from matching.methods.problem import Decision, Problem, Result
 from matching.models import Candidate, Job, Run
 from matching.outcomes import write_outcomes
@@ -20,6 +21,7 @@ from matching.papers.reading import corpus_version
 from matching.problems import given_pairs, load_registry, whole_registry
 from matching.profiles import profile_ids
 from matching.registry.pairs import read_pairs
+from matching.unattributed import attribute_papers
 
 LANE = "link"
 # Older runs keep their row and summary but lose their candidates; a judgement has its own copy of its evidence.
@@ -39,6 +41,7 @@ def link(work: Work, source: str, options: dict[str, Any]) -> dict[str, Any]:
         registry = load_registry()
         if not registry.people:
             raise Refused("There is nobody to link: import a registry first.")
+        attribute_papers(work, source, registry.people)
         corpus = load_corpus(work, source)
         if not len(corpus.years):
             raise Refused(f"There are no {run.get_source_display()} papers: import or harvest some first.")
@@ -50,6 +53,7 @@ def link(work: Work, source: str, options: dict[str, Any]) -> dict[str, Any]:
         with changing_links():
             work.check()
             publish(run)
+    start_reasons(run)
     _prune(run)
     return {"run": run.pk, "source": source, "method": run.method, **run.summary}
 

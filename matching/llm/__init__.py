@@ -1,0 +1,1 @@
+"""Asking a language model about candidates. See docs/llm.md."""

@@ -2,9 +2,11 @@
 
 import re
 from argparse import ArgumentParser, ArgumentTypeError
-from typing import Any
+from typing import Any, get_args
 
 from matching.cascade import Options, read_options
+from matching.llm.prompt import Metadata
+from matching.methods.llm import Enrichment
 from matching.methods.spreading import LEVELS
 
 
@@ -13,6 +15,16 @@ def add_method_options(parser: ArgumentParser) -> None:
     parser.add_argument("--threshold", type=_share, help="coupling, lead: an overlap above it is a match (0.15)")
     parser.add_argument("--years", type=_years, metavar="FIRST-LAST", help="coupling: default, the corpus's last eight")
     parser.add_argument("--level", choices=LEVELS, help="spreading: what the labels are (area)")
+    parser.add_argument(
+        "--metadata", choices=get_args(Metadata), help="LLM: keywords, plus titles (default), plus abstracts"
+    )
+    parser.add_argument("--sample", type=int, metavar="N", help="LLM: show N papers drawn from each profile (all)")
+    parser.add_argument(
+        "--enrichment", choices=get_args(Enrichment), help="llm-enriched, lead: the evidence shown (both)"
+    )
+    parser.add_argument(
+        "--answers", choices=("token", "generated"), help="LLM: one token (default), or reasoning and then a verdict"
+    )
 
 
 def given_options(arguments: dict[str, Any]) -> dict[str, Any]:

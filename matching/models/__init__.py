@@ -2,6 +2,7 @@ from matching.models.academics import Academic, CareerQuestion, Position, Regist
 from matching.models.harvest import Coverage, FetchedPaper, Move, Quota, ServiceKey, Sighting, StoredAnswer
 from matching.models.jobs import Job
 from matching.models.links import Doubt, HeldOut, Link, Verdict
+from matching.models.llm import LlmAnswer
 from matching.models.papers import Batch, Byline, StoredPaper
 from matching.models.profiles import Nomination, Profile, Search, Source
 from matching.models.runs import Candidate, Run
@@ -18,6 +19,7 @@ __all__ = [
     "HeldOut",
     "Job",
     "Link",
+    "LlmAnswer",
     "Move",
     "Nomination",
     "Position",
