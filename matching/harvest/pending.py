@@ -24,6 +24,7 @@ from matching.models import (
     Verdict,
 )
 from matching.papers.reading import paper_keys_of
+from matching.sources.paper import is_cluster
 
 # The first year of the LEAD paper's window.
 DEFAULT_SINCE = 2016
@@ -83,7 +84,7 @@ class Scope:
             heirs[old].append(new)
         for profile in wanted:  # The list grows while it is read, so that heirs' heirs are wanted too.
             wanted += heirs.pop(profile, ())
-        return list(dict.fromkeys(wanted))
+        return [profile for profile in dict.fromkeys(wanted) if not is_cluster(profile)]
 
     def fetched_profiles(self) -> set[str]:
         fetched = Profile.objects.filter(source=self.source, fetched_at__isnull=False)

@@ -2,7 +2,8 @@
 
 import json
 from argparse import ArgumentParser
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -66,15 +67,21 @@ class LeadCommand(BaseCommand):
 
     def run_job(self, function: Callable[..., Any], arguments: dict[str, Any], **options: Any) -> Any:
         """Does a job in this process, showing its progress where there is a terminal."""
-        console = Console(stderr=True)
-        with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-            task = bar.add_task("Starting", total=None)
-
-            def show(activity: str, done: int, total: int | None) -> None:
-                bar.tasks[0].total = total  # `update` cannot make a total unknown again.
-                bar.update(task, description=activity if total or not done else f"{activity}: {done:,}", completed=done)
-
+        with progress_bar() as show:
             return run_here(function, arguments, show, **options)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, int, int | None], None]]:
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Starting", total=None)
+
+        def show(activity: str, done: int, total: int | None) -> None:
+            bar.tasks[0].total = total  # `update` cannot make a total unknown again.
+            bar.update(task, description=activity if total or not done else f"{activity}: {done:,}", completed=done)
+
+        yield show
 
 
 def add_source_argument(parser: ArgumentParser) -> None:

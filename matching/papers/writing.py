@@ -18,7 +18,7 @@ from matching.models import Batch, Byline, Job, StoredPaper
 from matching.papers.reading import KEYS, paper_counts, unpack, visible_papers
 from matching.registry.names import fold
 from matching.sources.files import read_papers
-from matching.sources.paper import NAMESPACE_BITS, PackedPaper, Paper, pack, paper_key
+from matching.sources.paper import NAMESPACE_BITS, NO_ID, Author, PackedPaper, Paper, is_cluster, pack, paper_key
 
 # The index is written out when it holds this many names, which bounds an import's memory.
 NAMES_IN_MEMORY = 1_000_000
@@ -67,6 +67,8 @@ def merge(old: PackedPaper, new: PackedPaper) -> PackedPaper:
     changes = {name: value for name, value in msgspec.structs.asdict(new.paper).items() if value}
     if _identified(new.paper) < _identified(old.paper) and (_cut(new.paper) or not _identified(new.paper)):
         changes.pop("authors", None)
+    elif new.paper.authors:
+        changes["authors"] = _keeping_clusters(old.paper, new.paper)
     kept = ~np.isin(old.references & NAMESPACE_BITS, new.references & NAMESPACE_BITS)
     references = np.concatenate([old.references[kept], new.references])
     references = references[np.argsort(references & NAMESPACE_BITS, kind="stable")]
@@ -74,7 +76,23 @@ def merge(old: PackedPaper, new: PackedPaper) -> PackedPaper:
 
 
 def _identified(paper: Paper) -> int:
-    return sum(author.id is not None for author in paper.authors)
+    return sum(author.id is not None and not is_cluster(author.id) for author in paper.authors)
+
+
+def _keeping_clusters(old: Paper, new: Paper) -> tuple[Author, ...]:
+    """An author who still has no id stays in the profile that clustering gave them."""
+    clusters = defaultdict(list)
+    for author in old.authors:
+        if author.id and is_cluster(author.id):
+            clusters[author.given, author.surname].append(author.id)
+    if not clusters:
+        return new.authors
+    return tuple(
+        msgspec.structs.replace(author, id=ids.pop(0))
+        if not author.id and (ids := clusters.get((author.given, author.surname)))
+        else author
+        for author in new.authors
+    )
 
 
 def _cut(paper: Paper) -> bool:
@@ -117,8 +135,7 @@ class _Writer:
             rows.append((self.batch.pk, paper.source, key, packed, msgspec.json.encode(paper)))
             self.batch.added[paper.source] = 0
             for author in paper.authors:
-                if author.id:
-                    self._index[paper.source, author.id, author.given or "", author.surname or ""].append(key)
+                self._index[paper.source, author.id or NO_ID, author.given or "", author.surname or ""].append(key)
         insert_rows(StoredPaper, ("batch_id", "source", "key", "references", "record"), rows)
         if len(self._index) > NAMES_IN_MEMORY:
             self.write_index()

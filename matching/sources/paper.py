@@ -10,6 +10,8 @@ from xxhash import xxh3_64_intdigest
 # A reference's hash ends in two bits that give its namespace; the last place stands for any other.
 REFERENCE_NAMESPACES = ("scopus", "openalex", "text", "other")
 NAMESPACE_BITS = 0b11
+NO_ID = ""  # authors without an id are indexed under this one
+CLUSTER_PREFIX = "cluster-"  # of the author ids that LEAD makes, which no source knows
 
 
 class Affiliation(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -51,6 +53,14 @@ class PackedPaper(NamedTuple):
 def paper_key(source: str, paper_id: str) -> int:
     """The number by which a paper is indexed; it fits a signed 64-bit column."""
     return xxh3_64_intdigest(f"{source}:{paper_id}".encode()) >> 1
+
+
+def cluster_id(founder: str) -> str:
+    return f"{CLUSTER_PREFIX}{xxh3_64_intdigest(founder.encode()):016x}"
+
+
+def is_cluster(author_id: str) -> bool:
+    return author_id.startswith(CLUSTER_PREFIX)
 
 
 def namespace_code(namespace: str) -> int:

@@ -1,0 +1,191 @@
+"""Rebuilds matching/clustering/auto.npz: python -m benchmarks.train_clustering [../shared] [--validate]
+
+The network learns from the states that merging really passes through: first when the truth guides it, then when the
+network itself does. It sees no scoring name. Papers with references come from the link benchmark's seeds.
+"""
+
+import argparse
+import csv
+import gzip
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+from scipy.sparse import csr_array
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier
+from threadpoolctl import threadpool_limits
+
+from benchmarks.clustering import SETS, reference
+from matching.clustering import auto, whoiswho
+from matching.clustering.network import Floats, Network
+from matching.clustering.records import Labels, Name, Record, grouped, record_of
+from matching.clustering.scores import score
+from matching.clustering.views import VIEWS
+from matching.sources.paper import Paper, pack
+
+FOLDS = 3
+ROWS_A_ROUND = 60
+LARGEST_BLOCK = 350
+People = list[list[Record]]
+
+
+class Example(NamedTuple):
+    source: str
+    fold: int
+    block: auto.Block
+    people: Labels
+    weight: float
+
+
+class Rows(NamedTuple):
+    features: Floats
+    same: Floats
+    weights: Floats
+    folds: Labels
+
+
+def labelled_names(shared: Path) -> Iterator[tuple[str, int, People]]:
+    """Names go to the folds in order of size, so that each fold has large ones."""
+    scoring = reference(shared)
+    for source in SETS:
+        folder = shared / "data/cluster-benchmark" / source
+        papers = whoiswho.read_papers(folder / "papers.json.gz")
+        truth = {n: ids for n, ids in whoiswho.read_groups(folder / "truth.json").items() if (source, n) not in scoring}
+        for place, name in enumerate(sorted(truth, key=lambda name: -len(truth[name]))):
+            groups = ([whoiswho.decode(papers, paper) for paper in group] for group in truth[name])
+            yield source, place % FOLDS, [[whoiswho.record(paper, name) for paper in group] for group in groups]
+
+
+def invented_names(shared: Path, random: np.random.Generator) -> Iterator[tuple[str, int, People]]:
+    """Seeds who never wrote together, put under one name."""
+    folder = shared / "data/link-benchmark"
+    with (folder / "registry.csv").open(encoding="utf-8-sig") as file:
+        seeds = {row["AU_ID"] for row in csv.DictReader(file)} - {""}
+    written = defaultdict(list)
+    with gzip.open(folder / "papers.jsonl.gz") as lines:
+        for paper in map(msgspec.json.Decoder(Paper).decode, lines):
+            for place, author in enumerate(paper.authors):
+                if author.id in seeds:
+                    written[author.id].append((paper, place))
+    for number in range(36):
+        name = Name(("a",) if number % 2 else ("anna",), "rossi" if number % 4 < 2 else "example")
+        people, taken = [], set[str]()
+        for seed in random.choice(sorted(written), random.integers(2, 12), replace=False):
+            papers = written[seed][: random.choice([1, 3, 60, 60])]
+            if taken.isdisjoint(paper.id for paper, _ in papers):
+                taken.update(paper.id for paper, _ in papers)
+                people.append([record_of(pack(paper), place)._replace(name=name) for paper, place in papers])
+        yield "scopus", number % FOLDS, people
+
+
+def variations(people: People, random: np.random.Generator) -> Iterator[People]:
+    """The block itself or, if it is large, samples of its people; and some of these with fields left out."""
+    total = sum(map(len, people))
+    samples = [people]
+    if total > LARGEST_BLOCK and len(people) < 20:
+        samples = [[papers[:: 1 + len(papers) // 150] for papers in people]]
+    elif total > LARGEST_BLOCK:
+        shares = (0.08, 0.1, 0.12, 0.15, 0.2, 0.25) * 2
+        samples += [[papers for papers in people if random.random() < share] for share in shares]
+    for sample in samples:
+        yield sample
+        if 30 <= sum(map(len, sample)) <= LARGEST_BLOCK:
+            blank = Record(Name((), ""))._asdict()
+            fields = ("organisation", "abstract", "keywords", "venue", "year", "references")
+            dropped = {field: blank[field] for field in fields if random.random() < 0.35}
+            yield [[record._replace(**dropped) for record in papers if random.random() < 0.8] for papers in sample]
+
+
+def example(source: str, fold: int, people: People) -> Example:
+    labels = np.repeat(np.arange(len(people)), list(map(len, people)))
+    order = np.random.default_rng(0).permutation(len(labels))
+    records = [record for papers in people for record in papers]
+    block = auto.Block([records[place] for place in order])
+    return Example(source, fold, block, labels[order], min(1.0, len(labels) / 60))
+
+
+def visit(example: Example, network: Network | None, random: np.random.Generator) -> list[Rows]:
+    """Merges one block and notes what was proposed, with what the answer should have been."""
+    seen = []
+
+    def judge(proposals: auto.Proposals) -> Floats:
+        sizes = np.bincount(proposals.labels)
+        shares = csr_array((1 / sizes[proposals.labels], (proposals.labels, example.people))).toarray()
+        same = (shares[proposals.small] * shares[proposals.large]).sum(axis=1)
+        # A merge matters as the pairs that it joins do; the root keeps a few large ones from drowning the rest.
+        stakes = np.sqrt(sizes[proposals.small] * sizes[proposals.large])
+        chance = np.minimum(1, stakes / stakes.sum() * ROWS_A_ROUND * example.weight * len(example.people) ** 0.5 / 8)
+        kept = random.random(len(same)) < chance
+        weights = np.sqrt(stakes / chance / len(example.people)) * example.weight
+        seen.append(Rows(proposals.features[kept], same[kept], weights[kept], np.full(kept.sum(), example.fold)))
+        if network:
+            return network(proposals.features)
+        nearness = proposals.features[:, : len(VIEWS)].sum(axis=1)
+        guided: Floats = same * (0.5 + 0.5 * np.tanh(nearness))
+        return guided
+
+    auto.merge(example.block, judge)
+    return seen
+
+
+def fit(
+    features: Floats, same: Floats, weights: Floats, members: int = 4, penalty: float = 0.3, passes: int = 8
+) -> Network:
+    """The mean logit of a few networks, which is itself one wider network."""
+    centre, spread = features.mean(axis=0), features.std(axis=0) + np.float32(0.05)
+    scaled, parts = (features - centre) / spread, []
+    for seed in range(members):
+        model = MLPClassifier(
+            32, alpha=penalty, batch_size=512, learning_rate_init=0.002, max_iter=passes, random_state=seed
+        )
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            model.fit(scaled, same > 0.5, sample_weight=weights / weights.mean())
+        hidden = model.coefs_[0] / spread[:, None]
+        parts.append((hidden, model.intercepts_[0] - centre @ hidden, model.coefs_[1][:, 0], model.intercepts_[1]))
+    hidden, bias, output, offset = (np.concatenate(part, axis=-1) for part in zip(*parts, strict=True))
+    return Network(hidden, bias, output / members, offset.mean(keepdims=True))
+
+
+def train(examples: Sequence[Example], random: np.random.Generator) -> Network:
+    network, seen = None, []
+    for members in (1, 2, 6):
+        seen += [rows for example in examples for rows in visit(example, network, random)]
+        rows = Rows(*map(np.concatenate, zip(*seen, strict=True)))
+        network = fit(rows.features, rows.same, rows.weights, members)
+    assert network
+    return network
+
+
+def f1(example: Example, network: Network, bars: Sequence[float] = auto.BARS) -> float:
+    found = auto.merge(example.block, lambda proposals: network(proposals.features), bars)
+    papers = [str(paper) for paper in range(len(found))]
+    return score(grouped(papers, found), grouped(papers, example.people)).f1
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shared", nargs="?", type=Path, default=Path("../shared"))
+    parser.add_argument("--validate", action="store_true", help="cross-validate by name, and write nothing")
+    options = parser.parse_args()
+    random = np.random.default_rng(0)
+    names = [*labelled_names(options.shared), *invented_names(options.shared, random)]
+    varied = [(source, fold, each) for source, fold, people in names for each in variations(people, random)]
+    examples = [example(*entry) for entry in varied if any(entry[2])]
+    if not options.validate:
+        train(examples, random).save(auto.MODEL)
+        return
+    networks = [train([each for each in examples if each.fold != fold], random) for fold in range(FOLDS)]
+    for source in (*SETS, "scopus"):
+        held_out = [example(*entry) for entry in names if entry[0] == source and sum(map(len, entry[2])) >= 30]
+        print(f"{source}: F1 {fmean(f1(each, networks[each.fold]) for each in held_out):.3f}, {len(held_out)} names")
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        main()
