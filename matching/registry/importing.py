@@ -1,7 +1,9 @@
 """Importing registry files, and looking at them first."""
 
+import gc
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -101,6 +103,17 @@ def preview(files: Files, year: int | None = None, university: str = "") -> dict
     }
 
 
+@contextmanager
+def _without_collecting_cycles() -> Iterator[None]:
+    """Rows hold no cycles, and searching millions of them for some took a third of a large import's time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_without_collecting_cycles()
 def import_registry(work: Work, files: Files, year: int | None = None, university: str = "") -> dict[str, Any]:
     """A job for the lane `LANE`. `year` and `university` apply to rows that give none. Stores all or nothing."""
     reading = _read(files, year, university, work.progress)
