@@ -32,7 +32,8 @@ class Harvester:
     scope: Scope
     clients: Clients
     begun_at: datetime
-    counts: Counter[str] = field(default_factory=Counter)
+    entitlement: list[str]
+    counts: Counter[str]
     failures: dict[tuple[str, Any], str] = field(default_factory=dict)  # by kind and item
     status: tuple[str, int, int | None] = ("", 0, None)
     _failures_in_a_row: int = 0
@@ -44,6 +45,11 @@ class Harvester:
     def report(self, activity: str, done: int, total: int | None) -> None:
         self.status = activity, done, total
         self.work.progress(*self.status)
+
+    def count(self, **amounts: int) -> None:
+        """Adds to the totals, which the job's row keeps for whoever resumes it."""
+        self.counts.update(amounts)
+        self.work.check(result={"entitlement": self.entitlement, "counts": self.counts})
 
     def ask(
         self, kind: str, request: Callable[[Sequence[T]], Iterable[R]], batches: Iterable[Sequence[T]]

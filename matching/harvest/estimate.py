@@ -11,14 +11,16 @@ from matching.harvest.clients import apis
 from matching.harvest.job import planned
 from matching.harvest.pending import NEVER, References, Scope
 from matching.harvest.references import keys_lacking
-from matching.models import FetchedPaper, Source
+from matching.models import FetchedPaper, Profile, Source
 from matching.papers.reading import paper_counts
 from matching.sources import openalex, scopus
 
 Part = FetchedPaper.Part
 # The LEAD paper's one published field has 12,912 papers for 271 seeds; the country has a million for 61,288 people.
 PAPERS_A_PROFILE = 48
-NATIONAL_PROFILES, NATIONAL_PAPERS = 61_288, 1_000_000
+NATIONAL_PROFILES = 61_288
+NATIONAL_SHARING = NATIONAL_PROFILES * PAPERS_A_PROFILE / 1_000_000
+ENOUGH_TO_LEARN_FROM = 200  # fetched profiles
 # Guesses.
 PROFILES_A_NAME = 1.3
 NAMES_A_QUERY = 15
@@ -37,10 +39,7 @@ def estimate_harvest(arguments: dict[str, Any]) -> dict[str, Any]:
     names, orcids = to_search.count(), scope.orcids_to_look_up().count()
     without_id = to_search.exclude(registry_ids__profile__source=scope.source).count()
     profiles = unfetched + round(without_id * PROFILES_A_NAME + (names - without_id) * (PROFILES_A_NAME - 1))
-    listed = profiles * PAPERS_A_PROFILE
-    # The more of the country, the more papers its profiles share.
-    sharing = 1 + (NATIONAL_PROFILES * PAPERS_A_PROFILE / NATIONAL_PAPERS - 1) * min(profiles / NATIONAL_PROFILES, 1)
-    papers = round(listed / sharing)
+    listed, papers = _papers_of(profiles, scope.source)
     result = {"source": scope.source, "names": names, "profiles": profiles, "papers": papers}
 
     if scope.source == Source.OPENALEX:
@@ -63,9 +62,20 @@ def estimate_harvest(arguments: dict[str, Any]) -> dict[str, Any]:
         chosen["openalex"] = ceil(by_doi / openalex.PAGE)
     if scope.references == References.UNDECIDED:
         chosen["abstract"] += len(keys_lacking(scope, Part.SCOPUS_REFERENCES, scope.undecided_profiles()))
-    one_by_one = {"author_search": without_id, "search": profiles * ceil(PAPERS_A_PROFILE / scopus.PAPERS_A_REQUEST)}
+    one_by_one = {"author_search": without_id, "search": max(profiles, listed / scopus.PAPERS_A_REQUEST)}
     others = {"complete_references": _cost(complete), "one_by_one": _cost(one_by_one | {"abstract": from_scopus})}
     return result | _cost(chosen) | others
+
+
+def _papers_of(profiles: int, source: str) -> tuple[int, int]:
+    """The papers of so many profiles: counted for each profile, and each counted once."""
+    fetched = Profile.objects.filter(source=source, fetched_at__isnull=False).count()
+    if fetched >= ENOUGH_TO_LEARN_FROM:
+        papers = profiles * paper_counts()[source] / fetched
+        return round(papers * NATIONAL_SHARING), round(papers)
+    # The more of the country, the more papers its profiles share.
+    sharing = 1 + (NATIONAL_SHARING - 1) * min(profiles / NATIONAL_PROFILES, 1)
+    return profiles * PAPERS_A_PROFILE, round(profiles * PAPERS_A_PROFILE / sharing)
 
 
 def _openalex_name_credits(scope: Scope) -> float:

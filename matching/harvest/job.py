@@ -1,6 +1,7 @@
 """The harvest itself, and starting one."""
 
 import logging
+from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
@@ -97,13 +98,15 @@ def planned(source: str, pairs: list[str] | None, references: str, since: int, r
 def harvest(work: Work, **arguments: Any) -> dict[str, Any]:
     """The job. It parks when a service cannot be asked, and takes `harvest_arguments`."""
     scope, coverage = planned(**arguments)
-    sentences = (work.job.result or {}).get("entitlement") or _require_entitlement(work, scope.source)
+    so_far = work.job.result or {"entitlement": _require_entitlement(work, scope.source), "counts": {}}
+    work.check(result=so_far)
     coverage.save()
     expired = max(timezone.now() - ANSWERS_KEEP, scope.stale_before)
     StoredAnswer.objects.filter(source=scope.source, received_at__lt=expired).delete()
     with connected(scope.source) as clients:
-        harvester = Harvester(work, scope, clients, coverage.begun_at or NEVER)
-        harvester.counts.update((work.job.result or {}).get("counts", {}))
+        harvester = Harvester(
+            work, scope, clients, coverage.begun_at or NEVER, so_far["entitlement"], Counter(so_far["counts"])
+        )
         try:
             _do_stages(harvester)
             if harvester.failures:  # Many a failure was the service's bad minute.
@@ -111,10 +114,9 @@ def harvest(work: Work, **arguments: Any) -> dict[str, Any]:
                 _do_stages(harvester)
         except Unavailable as pause:
             logger.warning("%s. The harvest waits, and goes on by itself.", pause)
-            work.check(result={"entitlement": sentences, "counts": harvester.counts})
             raise Postpone(datetime.fromtimestamp(pause.until, UTC), str(pause)) from None
     Coverage.objects.filter(source=scope.source).update(begun_at=None)
-    return _summary(harvester) | {"entitlement": sentences}
+    return _summary(harvester)
 
 
 def _require_entitlement(work: Work, source: str) -> list[str]:
@@ -123,7 +125,6 @@ def _require_entitlement(work: Work, source: str) -> list[str]:
     entitlement = describe_entitlement(source)
     if not entitlement["usable"]:
         raise Refused(" ".join(entitlement["sentences"]))
-    work.check(result={"entitlement": entitlement["sentences"]})
     return list(entitlement["sentences"])
 
 
@@ -143,6 +144,7 @@ def _summary(harvester: Harvester) -> dict[str, Any]:
     ]
     return {
         "source": harvester.scope.source,
+        "entitlement": harvester.entitlement,
         **{name: harvester.counts[name] for name in counted},
         "papers": paper_counts()[harvester.scope.source],
         "not_fetched": len(failures),

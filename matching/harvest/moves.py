@@ -33,7 +33,7 @@ def follow_moves(harvester: Harvester) -> None:
             Move.objects.filter(source=source, old__in=olds).update(followed=True)
             reopened = {doubt.academic_id for doubt in doubts}
             refresh_links(source, set(rows.values()), reopened)
-        harvester.counts["cases_reopened"] += len(reopened)
+        harvester.count(cases_reopened=len(reopened))
 
 
 def _follow(harvester: Harvester, moves: list[Move], rows: dict[str, int]) -> list[Doubt]:
@@ -69,7 +69,7 @@ def _follow(harvester: Harvester, moves: list[Move], rows: dict[str, int]) -> li
     if all(move.followed for move in moves):
         return []
     if concerned:
-        harvester.counts[f"profiles_{reason.value}"] += 1
+        harvester.count(**{f"profiles_{reason.value}": 1})
     # Whoever was confirmed as an heir's owner now has papers that no curator has seen as theirs.
     return [Doubt(academic_id=academic, profile_id=old, reason=reason) for academic in affected] + [
         Doubt(academic_id=academic, profile_id=heir, reason=Reason.MERGED)

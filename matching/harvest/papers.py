@@ -71,7 +71,7 @@ class _Fetcher:
         self._record_moves({move for paper in self.read.values() for move in self._moves(paper)}, again=True)
         if self.read:
             stored = store_papers(harvester.work, self.read.values(), "Storing papers")
-            harvester.counts["papers_added"] += stored["added"]
+            harvester.count(papers_added=stored["added"])
         with harvester.recording():
             gone = {old: fate.successors for old, fate in fates.items() if not fate.exists}
             gone |= {old: (new,) for new, fate in fates.items() for old in fate.absorbed if old in self.wanted}
@@ -79,7 +79,7 @@ class _Fetcher:
             mark_fetched(Part.RECORD, [paper_key(source, id) for id in self.read])
             rows = profile_ids(source, self.complete).values()
             Profile.objects.filter(pk__in=rows).update(fetched_at=timezone.now())
-        harvester.counts["profiles"] += len(self.complete)
+        harvester.count(profiles=len(self.complete))
 
     def _fetch_papers_of(self, profiles: list[str], since: int | None) -> None:
         harvester, client = self.harvester, self.harvester.client

@@ -49,7 +49,7 @@ def _fetch(
             store_papers(harvester.work, news, "Storing references")
         with harvester.recording():
             mark_fetched(part, [paper_key(paper.source, paper.id) for paper in done])
-        harvester.counts["papers_given_references"] += sum(bool(paper.references) for paper in done)
+        harvester.count(papers_given_references=sum(bool(paper.references) for paper in done))
 
 
 def _by_doi(harvester: Harvester, stored: list[PackedPaper]) -> Iterator[Paper]:

@@ -52,7 +52,7 @@ def search_names(harvester: Harvester) -> None:
             searched = [(one, "", [p.id for p in found[_name(one)]]) for one in wave if _name(one) in found]
             _record(harvester, searched)
             _name_profiles(harvester.scope.source, (profile for profiles in found.values() for profile in profiles))
-        harvester.counts["names"] += len(searched)
+        harvester.count(names=len(searched))
 
 
 def _name(academic: Academic) -> Name:
@@ -153,7 +153,7 @@ def settle_sightings(harvester: Harvester) -> None:
             )
             Sighting.objects.filter(pk__in=[sighting.pk for sighting in whole]).update(settled=True)
             refresh_links(source, {seed.profile_id for seed in seeds}, [sighting.academic_id for sighting in whole])
-        harvester.counts["seeds_from_orcid"] += len(seeds)
+        harvester.count(seeds_from_orcid=len(seeds))
 
 
 def bears_name(source: str, author_id: str, academic: Academic) -> bool:
