@@ -11,6 +11,7 @@ from matching.methods.corpus import Corpus
 from matching.methods.problem import Pair, Person, Post, Problem
 from matching.models import Academic, HeldOut, Link, Nomination, Position, Profile, Verdict
 from matching.registry.fields import resolve
+from matching.registry.finding import find_academics
 from matching.registry.names import NameIndex
 from matching.registry.pairs import PairRow
 from matching.registry.universities import university_key
@@ -51,10 +52,9 @@ def whole_registry(source: str, corpus: Corpus, registry: Registry) -> Problem:
 
 def given_pairs(source: str, corpus: Corpus, rows: Sequence[PairRow]) -> Problem:
     """Exactly these pairs, as if nobody had judged them. Someone who is not in the registry is taken from the row."""
-    from matching.registry.finding import find_academics
-
     registry = load_registry()
     strangers: dict[tuple[str, Person], int] = {}
+    heirs = _sole_heirs(source)
     pairs = []
     for row, academic in zip(rows, find_academics(rows), strict=True):
         if academic is None:
@@ -64,9 +64,10 @@ def given_pairs(source: str, corpus: Corpus, rows: Sequence[PairRow]) -> Problem
             place = strangers.setdefault((row.id, person), len(registry.people) + len(strangers))
         else:
             place = registry.places[academic]
-        pairs.append(Pair(place, row.profile))
-    problem = _problem(source, corpus, registry, pairs, unlearned={row.profile for row in rows})
-    return replace(problem, academics=[*registry.people, *(person for _, person in strangers)])
+        pairs.append(Pair(place, heirs.get(row.profile, row.profile)))
+    unlearned = {row.profile for row in rows} | {pair.profile for pair in pairs}
+    problem = _problem(source, corpus, registry, pairs, unlearned)
+    return replace(problem, academics=[*registry.people, *(person for _, person in strangers)], under_evaluation=True)
 
 
 def name_candidates(corpus: Corpus, people: Sequence[Person]) -> set[Pair]:
@@ -88,6 +89,12 @@ def _problem(source: str, corpus: Corpus, registry: Registry, pairs: list[Pair],
         pairs=pairs,
         rejections=[pair for pair in rejections if pair.profile not in hidden],
     )
+
+
+def _sole_heirs(source: str) -> dict[str, str]:
+    """Where the source has merged a profile into another, that one now holds its papers."""
+    moved = Profile.objects.filter(source=source, successors__isnull=False).prefetch_related("successors")
+    return {old.author_id: heirs[0].author_id for old in moved if len(heirs := old.successors.all()) == 1}
 
 
 def _trusted_links(source: str, registry: Registry) -> list[Pair]:

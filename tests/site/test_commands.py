@@ -1,0 +1,50 @@
+"""The commands as a newcomer meets them, in an empty home."""
+
+import json
+import re
+
+import httpx
+import pytest
+
+from lead_site.synthetic import generate
+from tests.processes import Installation, free_port, wait_for
+
+
+@pytest.fixture
+def newcomer(tmp_path):
+    with Installation(
+        {"LEAD_HOME": str(tmp_path / "home"), "DATABASE_URL": "", "REDIS_URL": ""}, tmp_path
+    ) as processes:
+        yield processes
+
+
+def test_setup_gives_a_login_once_and_can_be_repeated(newcomer):
+    first, second = (json.loads(newcomer.run("setup", "--json").stdout) for _ in range(2))
+    assert len(first["password"]) >= 16 and "password" not in second
+
+
+def test_a_command_sets_up_an_empty_home_and_names_a_missing_file_in_one_line(newcomer):
+    finished = newcomer.run("import_papers", "absent.jsonl", "--json")
+    assert (finished.returncode, finished.stdout, len(finished.stderr.splitlines())) == (1, "", 1)
+    assert "absent.jsonl" in finished.stderr
+
+
+def test_the_demo_keeps_to_its_own_home_and_serves_cases_behind_its_login(newcomer, tmp_path):
+    port = free_port()
+    newcomer.start("demo", "--size", 150, "--port", port, DATABASE_URL="postgres://127.0.0.1:1/none")
+    password = wait_for(lambda: re.search(r"Password: (\S+)\n", newcomer.log.read_text()))[1]
+    with httpx.Client(base_url=f"http://127.0.0.1:{port}", follow_redirects=True, trust_env=False) as web:
+        assert web.get("/").url.path == "/login/"
+        login = {"username": "admin", "password": password, "csrfmiddlewaretoken": web.cookies["csrftoken"]}
+        page = web.post("/login/", data=login)
+        assert page.url.path == "/" and "invented" in page.text
+    assert [path.name for path in (tmp_path / "home").iterdir()] == ["demo"]
+
+
+def test_the_same_size_gives_the_same_country(tmp_path):
+    first, second = (generate(tmp_path / name, 60) for name in "ab")
+    assert (
+        first.registry.read_text() == second.registry.read_text()
+        and first.pairs.read_text() == second.pairs.read_text()
+    )
+    assert len(first.registry.read_text().splitlines()) == 61
