@@ -9,7 +9,7 @@ from django.db.models import Count
 
 from matching.harvest.clients import apis
 from matching.harvest.job import planned
-from matching.harvest.pending import NEVER, References, Scope
+from matching.harvest.pending import BY_DOI, NEVER, References, Scope
 from matching.harvest.references import keys_lacking
 from matching.models import FetchedPaper, Profile, Source
 from matching.papers.reading import paper_counts
@@ -58,7 +58,7 @@ def estimate_harvest(arguments: dict[str, Any]) -> dict[str, Any]:
     )
     complete = base | Counter(abstract=from_scopus)
     chosen = complete if scope.references == References.COMPLETE else base.copy()
-    if scope.references in (References.OPENALEX, References.UNDECIDED):
+    if scope.references in BY_DOI:
         chosen["openalex"] = ceil(by_doi / openalex.PAGE)
     if scope.references == References.UNDECIDED:
         chosen["abstract"] += len(keys_lacking(scope, Part.SCOPUS_REFERENCES, scope.undecided_profiles()))

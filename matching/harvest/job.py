@@ -17,7 +17,7 @@ from matching.harvest.clients import connected
 from matching.harvest.entitlement import describe_entitlement
 from matching.harvest.moves import follow_moves
 from matching.harvest.papers import fetch_papers
-from matching.harvest.pending import DEFAULT_SINCE, NEVER, References, Scope
+from matching.harvest.pending import BY_DOI, DEFAULT_SINCE, NEVER, References, Scope
 from matching.harvest.references import fetch_references
 from matching.harvest.sightings import look_up_orcids, search_names, settle_sightings
 from matching.jobs import Postpone, Work, submit
@@ -97,8 +97,9 @@ def planned(source: str, pairs: list[str] | None, references: str, since: int, r
 
 def harvest(work: Work, **arguments: Any) -> dict[str, Any]:
     """The job. It parks when a service cannot be asked, and takes `harvest_arguments`."""
-    scope, coverage = planned(**arguments)
-    so_far = work.job.result or {"entitlement": _require_entitlement(work, scope.source), "counts": {}}
+    resumed = work.job.result is not None
+    scope, coverage = planned(**arguments | {"refresh": arguments["refresh"] and not resumed})
+    so_far = work.job.result or {"entitlement": _require_entitlement(work, scope), "counts": {}}
     work.check(result=so_far)
     coverage.save()
     expired = max(timezone.now() - ANSWERS_KEEP, scope.stale_before)
@@ -119,12 +120,15 @@ def harvest(work: Work, **arguments: Any) -> dict[str, Any]:
     return _summary(harvester)
 
 
-def _require_entitlement(work: Work, source: str) -> list[str]:
+def _require_entitlement(work: Work, scope: Scope) -> list[str]:
     """Only at the start, when someone is there to read it. Later a lost subscription is waited for."""
     work.progress("Checking the key")
-    entitlement = describe_entitlement(source)
+    entitlement = describe_entitlement(scope.source)
     if not entitlement["usable"]:
         raise Refused(" ".join(entitlement["sentences"]))
+    if scope.references in BY_DOI and not (other := describe_entitlement(Source.OPENALEX))["usable"]:
+        hint = _("References come from OpenAlex unless you choose complete ones from Scopus, or none.")
+        raise Refused(" ".join([*other["sentences"], hint]))
     return list(entitlement["sentences"])
 
 

@@ -4,10 +4,11 @@ import os
 from typing import Literal
 
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from matching.errors import Refused
-from matching.models import ServiceKey
+from matching.models import Job, ServiceKey
 from matching.sources.service import is_well_formed
 
 VARIABLES = {"scopus": "LEAD_SCOPUS_KEY", "scopus_token": "LEAD_SCOPUS_INSTTOKEN", "openalex": "LEAD_OPENALEX_KEY"}
@@ -39,6 +40,8 @@ def save_keys(**keys: str | None) -> None:
             ServiceKey.objects.update_or_create(name=name, defaults={"value": value})
         else:
             ServiceKey.objects.filter(name=name).delete()
+    # A parked harvest may be waiting for just this key; if not, it parks again.
+    Job.objects.filter(lane__startswith="harvest-", state=Job.State.WAITING).update(not_before=timezone.now())
 
 
 def _from_environment(name: str) -> str:

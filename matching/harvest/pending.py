@@ -42,6 +42,9 @@ class References(StrEnum):
     NONE = "none"
 
 
+BY_DOI = (References.OPENALEX, References.UNDECIDED)
+
+
 @dataclass(frozen=True)
 class Scope:
     source: str

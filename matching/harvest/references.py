@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from matching.database import chunks
 from matching.harvest.asking import Harvester
-from matching.harvest.pending import References, Scope, fetched_since, mark_fetched
+from matching.harvest.pending import BY_DOI, References, Scope, fetched_since, mark_fetched
 from matching.models import FetchedPaper
 from matching.papers.reading import unpack, visible_papers
 from matching.papers.writing import store_papers
@@ -25,7 +25,7 @@ def keys_lacking(scope: Scope, part: Part, profiles: Iterable[str]) -> list[int]
 
 def fetch_references(harvester: Harvester) -> None:
     scope = harvester.scope
-    if scope.references in (References.OPENALEX, References.UNDECIDED):
+    if scope.references in BY_DOI:
         _fetch(harvester, "Fetching references from OpenAlex", Part.OPENALEX_REFERENCES, _by_doi, scope.profiles())
     if scope.references in (References.COMPLETE, References.UNDECIDED):
         profiles = scope.profiles() if scope.references == References.COMPLETE else scope.undecided_profiles()
@@ -44,7 +44,7 @@ def _fetch(
     for number, wave in enumerate(chunks(keys, WAVES[part])):
         harvester.report(activity, number * WAVES[part], len(keys))
         rows = visible_papers().filter(key__in=wave).order_by("key").values_list("record", "references")
-        done = list(additions(harvester, [unpack(*row) for row in rows]))
+        done = list(additions(harvester, [unpack(bytes(record), bytes(cited)) for record, cited in rows]))
         if news := [paper for paper in done if paper.references or paper.subjects]:
             store_papers(harvester.work, news, "Storing references")
         with harvester.recording():

@@ -47,6 +47,9 @@ def test_the_entitlement_is_told_in_plain_words(services, monkeypatch):
 
 def test_a_harvest_does_not_start_without_a_key_or_a_subscription(services, harvest, monkeypatch):
     academic("Ugo", "NERI")
+    services.openalex.key = "another"
+    with pytest.raises(CommandError, match=r"OpenAlex rejects the key.*or none"):
+        harvest()
     services.scopus.entitled = False
     with pytest.raises(CommandError, match="campus network"):
         harvest()

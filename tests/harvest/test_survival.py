@@ -18,6 +18,7 @@ from matching.harvest import papers as paper_stage
 from matching.harvest.asking import REQUESTS_AT_ONCE
 from matching.harvest.clients import connected
 from matching.harvest.job import harvest_arguments, start_harvest
+from matching.harvest.keys import save_keys
 from matching.jobs import cancel
 from matching.jobs.work import perform
 from matching.links import refresh_links
@@ -85,12 +86,22 @@ def test_a_spent_quota_parks_the_harvest_and_nobody_is_taken_to_have_no_profile(
 
 
 def test_a_spent_openalex_budget_parks_the_references_with_the_papers_already_in(services, country):
-    services.openalex.credits = 1
+    services.openalex.credits = 2
     job = step(start_harvest(harvest_arguments("scopus")))
     assert "quota of OpenAlex" in job.activity and len(stored()) == 300
     services.openalex.credits = 100
     Quota.objects.update(resets=time.time())
     assert (step(job).result["papers_given_references"], repeated(services.openalex)) == (300, 0)
+
+
+def test_a_newly_saved_key_ends_the_wait_for_the_old_ones_quota(services, country, monkeypatch):
+    services.scopus.quotas["search/author"] = 1
+    job = step(start_harvest(harvest_arguments("scopus")))
+    monkeypatch.delenv("LEAD_SCOPUS_KEY")
+    services.scopus.key, services.scopus.quotas["search/author"] = "a-second-key", 100
+    assert not perform(job.pk)
+    save_keys(scopus="a-second-key")
+    assert perform(job.pk) and len(stored()) == 300
 
 
 @pytest.mark.parametrize(
