@@ -10,9 +10,8 @@ from pathlib import Path
 
 from matching.database import chunks
 from matching.errors import Refused
+from matching.workbooks import Rows, workbook_bytes
 
-Cell = str | int | float | None
-Rows = Iterable[Sequence[Cell]]
 DELIMITERS = {".tsv": "\t", ".csv": ","}
 TABLE_FORMATS = (*DELIMITERS, ".xlsx")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -20,7 +19,7 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 def table_bytes(extension: str, header: Sequence[str], rows: Rows) -> Iterator[bytes]:
     if extension == ".xlsx":
-        return _workbook(chain([header], rows))
+        return workbook_bytes(chain([header], rows))
     return _delimited(chain([header], rows), DELIMITERS[extension])
 
 
@@ -54,22 +53,3 @@ def _delimited(rows: Rows, delimiter: str) -> Iterator[bytes]:
             for row in chunk
         )
         yield text.getvalue().encode()
-
-
-def _workbook(rows: Rows) -> Iterator[bytes]:
-    import xlsxwriter
-
-    with tempfile.TemporaryFile() as file:
-        options = {"constant_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
-        with xlsxwriter.Workbook(file, options) as workbook:
-            sheet = workbook.add_worksheet()
-            sheet.freeze_panes(1, 0)
-            for number, row in enumerate(rows):
-                for column, cell in enumerate(row):
-                    if isinstance(cell, str):  # Left to itself, `write` takes "{=…}" for a formula.
-                        if cell:
-                            sheet.write_string(number, column, cell)
-                    elif cell is not None:
-                        sheet.write_number(number, column, cell)
-        file.seek(0)
-        yield from iter(lambda: file.read(1 << 16), b"")
