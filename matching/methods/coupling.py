@@ -33,11 +33,14 @@ def last_years(corpus: Corpus, count: int = WINDOW) -> Years:
     return last - count + 1, last
 
 
+def within(corpus: Corpus, years: Years) -> NDArray[np.bool_]:
+    """For each paper, whether it counts. An undated one cannot be said to lie outside the window."""
+    return np.asarray((corpus.years == 0) | ((corpus.years >= years[0]) & (corpus.years <= years[1])))
+
+
 def overlaps(problem: Problem, years: Years | None = None) -> Overlaps:
     corpus = problem.corpus
-    first, last = years or last_years(corpus)
-    # An undated paper cannot be said to lie outside the window.
-    in_window = (corpus.years == 0) | ((corpus.years >= first) & (corpus.years <= last))
+    in_window = within(corpus, years or last_years(corpus))
 
     def cited(rows: NDArray[np.int32]) -> NDArray[np.int32]:
         papers = _entries(corpus.papers_of, rows)
