@@ -21,7 +21,7 @@ Messages = list[dict[str, str]]
 
 _FOLDER = Path(__file__).with_name("prompts")
 _INSTRUCTIONS = (_FOLDER / "instructions.txt").read_text("utf-8").strip()
-_QUESTION = Engine().from_string((_FOLDER / "question.txt").read_text("utf-8").strip())
+_QUESTION = Engine().from_string((_FOLDER / "question.txt").read_text("utf-8"))
 # Servers read <|im_end|>, </s> and [INST] as the end of a turn wherever they stand, inside quotes too.
 _NO_CONTROL_TOKENS = str.maketrans("<>[]", "‹›()")
 _GOLDEN_RATIO = 0.618034
@@ -41,7 +41,7 @@ class Prompt:
         """The fixed text comes first and the form of the answer last, so that a server can reuse what it has read."""
         lines = [line for _, line in sorted(self._entries[:papers])]
         values = self._facts | {"form": form, "shown": str(len(lines)), "papers": "\n".join(lines)}
-        question = _QUESTION.render(Context(values, autoescape=False))
+        question = _QUESTION.render(Context(values, autoescape=False)).strip()
         return [{"role": "system", "content": _INSTRUCTIONS}, {"role": "user", "content": question}]
 
     def papers_within(self, size: int, form: Form) -> int:
