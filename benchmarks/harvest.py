@@ -29,6 +29,7 @@ SPEED = 10  # times the real limits per second, on both sides
 FAULT_RATE = 0.03
 KILL_AFTER = 400  # requests
 START = "from matching.harvest.job import *; start_harvest(harvest_arguments({source!r}))"
+STORED = "from matching.papers.reading import all_papers; print(*(one.paper.id for one in all_papers({source!r})))"
 AWAIT = """
 import json, time
 from matching.models import Job
@@ -55,6 +56,13 @@ class Installation:
         if process.returncode:
             raise SystemExit(f"lead {arguments[0]} failed")
         return output
+
+    def python(self, code: str) -> str:
+        return self.lead("shell", "--no-imports", "-c", code.format(source=self.source))
+
+    def import_papers(self, papers: list[Paper]) -> None:
+        (self.home / "papers.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(papers))
+        self.lead("import_papers", self.home / "papers.jsonl")
 
     def decisions(self, method: str, pairs: Path) -> list[dict[str, str]]:
         self.lead("link", "--source", self.source, "--method", method, "--pairs", pairs, "--out", self.home / "out.tsv")
@@ -85,7 +93,7 @@ def inject_faults(server: StandIn) -> None:
 
 
 def harvest_through_a_kill(installation: Installation, server: StandIn) -> Any:
-    installation.lead("shell", "--no-imports", "-c", START.format(source=installation.source))
+    installation.python(START)
     waiter, worker = installation.start("shell", "--no-imports", "-c", AWAIT), installation.start("worker")
     try:
         while len(server.requests) < KILL_AFTER and waiter.poll() is None:
@@ -118,7 +126,6 @@ def measure(source: str, data: Path, originals: list[Paper], folder: Path) -> No
     papers, prefix = (originals, "") if source == "scopus" else (translated, "A")
     registry = with_prefix(data / "registry.csv", "AU_ID", prefix, folder)
     pairs = with_prefix(data / "pairs.tsv", "AUID", prefix, folder)
-    (folder / "papers.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(papers))
     with (
         ScopusStandIn(originals, SPEED) as scopus,
         OpenAlexStandIn(translated, SPEED) as openalex,
@@ -135,33 +142,48 @@ def measure(source: str, data: Path, originals: list[Paper], folder: Path) -> No
             "LEAD_RETRY_SECONDS": "0.05",
             "LEAD_LEASE_SECONDS": "10",
         }
-        imported, harvested = (Installation(folder / name, source, environment) for name in ("file", "harvest"))
-        for installation in (imported, harvested):
+        whole, part, harvested = (Installation(folder / name, source, environment) for name in ("whole", "part", "api"))
+        for installation in (whole, part, harvested):
             installation.lead("import_registry", registry)
-        imported.lead("import_papers", folder / "papers.jsonl")
         estimate = json.loads(harvested.lead("harvest", "--source", source, "--dry-run", "--json"))
+        print(f"\n{source}: the dry run says", {api["api"]: api["requests"] for api in estimate["apis"]})
         inject_faults(scopus)
         inject_faults(openalex)
         server = scopus if source == "scopus" else openalex
         result = harvest_through_a_kill(harvested, server)
+        print(" ", {name: value for name, value in result.items() if value and name != "entitlement"})
+        report_requests("Scopus", scopus)
+        report_requests("OpenAlex", openalex)
+        print(f"  Spent: {dict(scopus.spent)}, {openalex.spent:,} OpenAlex credits")
+        theirs, ours = one_by_one(papers, registry, pairs), len(server.requests)
+        print(f"  The paper's way: {sum(theirs.values()):,} requests {theirs}, {sum(theirs.values()) / ours:.1f} times")
+        whole.import_papers(papers)
+        print("  Against an import of the whole file:")
+        compare(whole, harvested, pairs)
 
-    print(f"\n{source}:", {name: value for name, value in result.items() if value and name != "entitlement"})
-    for name, one in (("Scopus", scopus), ("OpenAlex", openalex)):
-        answered = one.answered()
-        print(
-            f"  {name}: {len(one.requests):,} requests {dict(Counter(request.status for request in one.requests))}, "
-            f"{one.throttled} over the limit per second, {len(answered) - len(set(answered))} answered twice"
-        )
-    print(f"  Spent: {dict(scopus.spent)}, {openalex.spent:,} OpenAlex credits")
-    print("  The dry run said:", {api["api"]: api["requests"] for api in estimate["apis"]})
-    theirs = one_by_one(papers, registry, pairs)
-    ratio = sum(theirs.values()) / len(server.requests)
-    print(f"  The paper's way: {sum(theirs.values()):,} requests {theirs}, {ratio:.1f} times as many")
+        # The file also holds papers of people outside the registry, which no harvest looks for.
+        missed = json.loads(harvested.lead("harvest", "--source", source, "--pairs", pairs, "--json"))["profiles"]
+        print(f"  --pairs then fetches {missed} more profiles, in {len(server.requests) - ours} requests")
+        fetched = set(harvested.python(STORED).split())
+        part.import_papers([paper for paper in papers if paper.id in fetched])
+        print(f"  Against an import of the same {len(fetched):,} papers from the file:")
+        compare(part, harvested, pairs)
+
+
+def report_requests(name: str, server: StandIn) -> None:
+    answered = server.answered()
+    print(
+        f"  {name}: {len(server.requests):,} requests {dict(Counter(request.status for request in server.requests))}, "
+        f"{server.throttled} over the limit per second, {len(answered) - len(set(answered))} answered twice"
+    )
+
+
+def compare(imported: Installation, harvested: Installation, pairs: Path) -> None:
     for method in METHODS:
         both = list(zip(imported.decisions(method, pairs), harvested.decisions(method, pairs), strict=True))
-        differing = {key: sum(one[key] != other[key] for one, other in both) for key in ("decision", "predicted")}
+        differing = sum(any(one[key] != other[key] for key in ("decision", "predicted")) for one, other in both)
         errors = [sum(row["predicted"] != row["class"] for row in rows) for rows in zip(*both, strict=True)]
-        print(f"  {method}: of {len(both):,} pairs, differing {differing}; errors imported and harvested {errors}")
+        print(f"    {method}: {differing} of {len(both):,} pairs differ; errors imported and harvested: {errors}")
 
 
 def main() -> None:
