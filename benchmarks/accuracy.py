@@ -22,7 +22,8 @@ from scipy.sparse import csr_array
 from scipy.special import expit
 
 from matching.methods.auto import decide
-from matching.methods.auto.bundles import Array, Views
+from matching.methods.auto.arrays import Array
+from matching.methods.auto.bundles import Views
 from matching.methods.auto.likeness import Likeness
 from matching.methods.corpus import Corpus
 from matching.methods.problem import Decision, Pair, Person, Post, Problem, Question, Result

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from matching.errors import Refused
-from matching.methods.auto import bundles, decide
+from matching.methods.auto import arrays, decide
 from matching.methods.auto.policy import most_doubt
 from matching.methods.problem import Decision, Pair, Post, Reason, Stance
 from tests.methods.auto_world import FIELDS, World
@@ -182,9 +182,9 @@ def test_a_profile_like_one_that_a_curator_rejected_loses_ground():
 
 def test_neither_threads_nor_the_order_of_the_input_change_the_result(monkeypatch):
     problem = World().crowd(80).problem()
-    monkeypatch.setattr(bundles, "CHUNK", 50)
+    monkeypatch.setattr(arrays, "CHUNK", 50)
     first = decide(problem)
-    monkeypatch.setattr(bundles, "THREADS", 1)
+    monkeypatch.setattr(arrays, "THREADS", 1)
     second = decide(replace(problem, seeds=problem.seeds[::-1], pairs=problem.pairs[::-1]))
     assert (first.outcomes, first.summary) == (second.outcomes[::-1], second.summary)
 

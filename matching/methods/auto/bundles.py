@@ -1,26 +1,22 @@
 """Sets of papers, and their vectors in each view: words, venues, references and co-authors."""
 
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
+from matching.methods.auto.arrays import Array, per_entry, places_by, product, scaled, unit
 from matching.methods.corpus import Corpus
 
-Array = NDArray[Any]
-
-MOST_PAPERS = 40  # of one profile: further ones no longer change what it looks like
+MOST_PAPERS = 30  # of one profile: further ones no longer change what it looks like
 MOST_WORDS = 100_000
 COMMON_SHARE = 0.15  # a word of more papers than this says nothing
+FAINT = 0.03  # a word's weight in a unit vector, below which it only costs time
 CROWD = 150  # authors; who else signs such a paper says nothing
 CIRCLE_PAPERS = 6
 CIRCLE_AUTHORS = 30
-CHUNK = 2000
-THREADS = 2
 
 
 @dataclass(frozen=True)
@@ -64,7 +60,7 @@ class View:
         return cls(items, ((lengths <= longest) / np.maximum(lengths, 1)).astype(np.float32), rarity)
 
     def counts(self, papers: csr_array) -> csr_array:
-        return scaled(papers, self.paper_weights[papers.indices]) @ self.items
+        return product(scaled(papers, self.paper_weights[papers.indices]), self.items)
 
 
 class Views:
@@ -94,7 +90,8 @@ class Views:
             if view is self.authors and not with_owner:
                 weights *= counts.indices != per_entry(counts, bundles.owners)
             vectors.append(unit(scaled(counts, weights)))
-        return vectors
+        words = vectors[0]
+        return [scaled(words, words.data > FAINT), *vectors[1:]]
 
     def circle(self, bundles: Bundles) -> csr_array:
         """Bundle × the people whom its co-authors write with, which places even a single paper."""
@@ -105,49 +102,8 @@ class Views:
         theirs = self.corpus.papers_of[people]
         theirs = self.sample(scaled(theirs, small[theirs.indices]), 2 * CIRCLE_PAPERS)
         near = csr_array((near.data, columns.astype(np.int32), near.indptr), (len(bundles), len(people)))
-        return unit(_without(near @ self.authors.counts(unit(theirs, power=1)), bundles.owners))
+        return unit(_without(product(near, self.authors.counts(unit(theirs, power=1))), bundles.owners))
 
 
 def _without(people: csr_array, owners: Array) -> csr_array:
     return scaled(people, people.indices != per_entry(people, owners))
-
-
-def per_entry(matrix: csr_array, of_rows: Array) -> Array:
-    return np.repeat(of_rows, np.diff(matrix.indptr))
-
-
-def places_by(matrix: csr_array, *keys: Array) -> Array:
-    """Each entry's place in its row, when sorted by the keys, the last key first."""
-    order = np.lexsort((*keys, per_entry(matrix, np.arange(matrix.shape[0]))))
-    places = np.empty(len(order), np.int32)
-    places[order] = np.arange(len(order)) - per_entry(matrix, matrix.indptr[:-1])
-    return places
-
-
-def scaled(matrix: csr_array, factors: Array) -> csr_array:
-    """A copy with each entry multiplied by its factor, less those that become zero."""
-    data = (matrix.data * factors).astype(np.float32, copy=False)
-    result = csr_array((data, matrix.indices.copy(), matrix.indptr.copy()), matrix.shape)
-    result.eliminate_zeros()
-    return result
-
-
-def row_sums(matrix: csr_array, values: Array) -> Array:
-    """The sum over each row of values that stand in for its entries."""
-    sums = np.zeros(matrix.shape[0], np.float32)
-    filled = np.flatnonzero(np.diff(matrix.indptr))
-    sums[filled] = np.add.reduceat(values, matrix.indptr[filled])
-    return sums
-
-
-def unit(matrix: csr_array, power: int = 2) -> csr_array:
-    """The same matrix, changed in place so that each row has length one."""
-    matrix.data /= per_entry(matrix, row_sums(matrix, matrix.data**power) ** (1 / power))
-    return matrix
-
-
-def in_chunks(work: Callable[[slice], Array], count: int) -> Array:
-    """Bounds the memory of `work`. The chunks are fixed, so threads do not change the result."""
-    chunks: Iterable[slice] = (slice(start, start + CHUNK) for start in range(0, max(count, 1), CHUNK))
-    with ThreadPoolExecutor(THREADS) as threads:
-        return np.concatenate(list(threads.map(work, chunks)))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from matching.methods.auto.bundles import Array
+from matching.methods.auto.arrays import Array
 from matching.methods.auto.identity import Bylines, is_away
 from matching.methods.auto.joint import Lineup
 from matching.methods.auto.likeness import Likeness
@@ -65,7 +65,7 @@ class Candidates:
         promise = np.where(confirmed, np.inf, own + self.orcid_weights + np.log(self.bundles.sizes))
         anchors, siblings = _siblings(self.academics, promise)
         likeness = Likeness(self.topics)
-        common = likeness.compare(self.bundles[anchors], self.bundles[siblings])
+        common = likeness.compare(self.bundles, anchors, siblings)
         anchor_fits, sibling_fits = self.fits[anchors], self.fits[siblings]
         # Were both one stranger's, it would be a stranger of the field that the anchor looks like.
         apparent = (anchor_fits + np.log(self.topics.taxonomy.shares)).argmax(1)

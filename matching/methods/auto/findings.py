@@ -19,7 +19,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.sparse import csr_array
 
-from matching.methods.auto.bundles import Array, in_chunks, per_entry, row_sums, scaled
+from matching.methods.auto.arrays import Array, in_chunks, per_entry, product, row_sums, scaled
 from matching.methods.auto.candidates import Candidates
 from matching.methods.auto.identity import MISSING, SLACK_YEARS, Identity, Place, universities_of
 from matching.methods.auto.namesakes import Rivalry
@@ -123,7 +123,7 @@ def _siblings(candidates: Candidates, probabilities: Array) -> dict[int, Finding
         own, theirs = corpus.papers_of[owners[rows[chunk]]], corpus.papers_of[owners[others[chunk]]]
         people, their_people = (ones(views.authors.counts(papers)) for papers in (own, theirs))
         people = scaled(people, people.indices != per_entry(people, owners[rows[chunk]]))
-        cited, their_cited = ones(own @ corpus.references), ones(theirs @ corpus.references)
+        cited, their_cited = (ones(product(papers, corpus.references)) for papers in (own, theirs))
         parts = people.multiply(their_people), people, cited.multiply(their_cited), cited, own.multiply(theirs)
         return np.column_stack([np.diff(part.indptr) for part in parts])
 

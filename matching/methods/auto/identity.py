@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from matching.methods.auto.bundles import Array, per_entry
+from matching.methods.auto.arrays import Array, per_entry
 from matching.methods.corpus import Corpus, ones
 from matching.methods.problem import Person
 from matching.registry.names import Fit, fit, fold

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, log_expit
 
-from matching.methods.auto.bundles import Array
+from matching.methods.auto.arrays import Array
 
 ROUNDS, SETTLED = 100, 1e-3
 IMPOSSIBLE = -200.0

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from matching.methods.auto.bundles import Array, Bundles, Views, in_chunks
+from matching.methods.auto.arrays import Array, in_chunks
+from matching.methods.auto.bundles import Bundles, Views
 from matching.methods.auto.network import Network
 from matching.methods.auto.topics import Topics
 
@@ -21,9 +22,9 @@ class Likeness:
         if topics.trained and len(topics.cut_from) >= FEWEST_CUTS:
             self._network = self._train(topics)
 
-    def compare(self, anchors: Bundles, others: Bundles) -> Array:
-        """What each pair of bundles has in common, for `weigh`."""
-        return in_chunks(lambda rows: _compare(self._views, anchors[rows], others[rows]), len(anchors))
+    def compare(self, bundles: Bundles, anchors: Array, others: Array) -> Array:
+        """What each pair of the bundles has in common, for `weigh`."""
+        return in_chunks(lambda rows: _compare(self._views, bundles, anchors[rows], others[rows]), len(anchors))
 
     def weigh(self, common: Array, anchor_fits: Array, other_fits: Array, fields: Array) -> Array:
         """The log likelihood ratio of one person against two, both of the given field."""
@@ -50,9 +51,11 @@ class Likeness:
             anchors.append(each[differs])
             others.append(other[differs])
         anchor, other = np.concatenate(anchors), np.concatenate(others)
+        order = np.argsort(anchor, kind="stable")  # so that a chunk needs few rests
+        anchor, other = anchor[order], other[order]
         academics = np.array([seed.academic for seed in teachers.seeds])[topics.cut_from]
         rest_fits, piece_fits = topics.fits(topics.rests, academics)[anchor], topics.piece_fits[other]
-        common = self.compare(topics.rests[anchor], topics.pieces[other])
+        common = self.compare(Bundles.joined([topics.rests, topics.pieces]), anchor, len(each) + other)
         features = self._features(common, rest_fits, piece_fits, fields[anchor])
         # What the piece's field already says is given, so that the network learns only what likeness adds.
         offsets = np.column_stack(
@@ -64,9 +67,13 @@ class Likeness:
         return Network.fit(features[:, None], offsets, (anchor != other).astype(np.intp))
 
 
-def _compare(views: Views, anchors: Bundles, others: Bundles) -> Array:
-    pairs = zip(views.vectors(anchors), views.vectors(others), strict=True)
-    cosines = np.column_stack([one.multiply(other).sum(1) for one, other in pairs])
-    together = anchors.papers.multiply(others.papers).sum(1) > 0  # two authors of one paper are two people
-    sizes = np.log1p([anchors.sizes, others.sizes])
-    return np.column_stack([np.log1p(cosines / COSINE_FLOORS), together, sizes.max(0), sizes.min(0)])
+def _compare(views: Views, bundles: Bundles, anchors: Array, others: Array) -> Array:
+    needed, places = np.unique(np.concatenate([anchors, others]), return_inverse=True)
+    bundles, (anchors, others) = bundles[needed], places.reshape(2, -1)
+    *cosines, shared_papers = (
+        vectors[anchors].multiply(vectors[others]).sum(1)
+        for vectors in (*views.vectors(bundles), bundles.papers.sorted_indices())
+    )
+    together = shared_papers > 0  # two authors of one paper are two people
+    sizes = np.log1p(bundles.sizes[[anchors, others]])
+    return np.column_stack([np.log1p(np.transpose(cosines) / COSINE_FLOORS), together, sizes.max(0), sizes.min(0)])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logit
 
-from matching.methods.auto.bundles import Array
+from matching.methods.auto.arrays import Array
 from matching.methods.auto.candidates import Candidates
 from matching.methods.auto.identity import is_away, universities_of
 from matching.methods.auto.joint import Rates

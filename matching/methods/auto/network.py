@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.optimize import minimize
 
-from matching.methods.auto.bundles import Array
+from matching.methods.auto.arrays import Array
 
 HIDDEN = 12
 STEPS = 60

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_expit, logit, ndtr
 
-from matching.methods.auto.bundles import Array
+from matching.methods.auto.arrays import Array
 from matching.methods.auto.candidates import Candidates
 from matching.methods.auto.joint import STRANGER_KINDS
 from matching.methods.auto.topics import Topics

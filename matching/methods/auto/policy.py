@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from matching.methods.auto.bundles import Array
+from matching.methods.auto.arrays import Array
 from matching.methods.auto.candidates import Candidates
 from matching.methods.auto.joint import Rates, believe
 from matching.methods.auto.namesakes import Namesakes, Rivalry

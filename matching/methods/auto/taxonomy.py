@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from matching.methods.auto.bundles import Array
+from matching.methods.auto.arrays import Array
 from matching.methods.problem import Person
 from matching.registry.fields import area_of, group_of
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from matching.methods.auto.bundles import MOST_PAPERS, Array, Bundles, Views, per_entry, places_by, scaled
+from matching.methods.auto.arrays import Array, per_entry, places_by, scaled
+from matching.methods.auto.bundles import MOST_PAPERS, Bundles, Views
 from matching.methods.auto.taxonomy import UNKNOWN, Taxonomy
 from matching.methods.corpus import ones
 from matching.methods.problem import Pair

@@ -1,65 +1,21 @@
 """How well a set of papers fits each field, learnt from the seeds, each of them left out when it is itself scored."""
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import vstack
 
-from matching.methods.auto.bundles import CHUNK, Array, Bundles, Views, in_chunks, per_entry, row_sums, scaled
+from matching.methods.auto.arrays import CHUNK, Array, in_chunks
+from matching.methods.auto.bundles import Bundles, Views
 from matching.methods.auto.network import Network
+from matching.methods.auto.table import Table
 from matching.methods.auto.taxonomy import Taxonomy
 from matching.methods.auto.teachers import NOBODY, Teachers
 
 FEWEST_TEACHERS = 12
 FIELD_SEEDS, FIELD_PAPERS = 3, 10  # a field with fewer is thin
-DENSE_CELLS = 25_000_000
 RIVALS, BYSTANDERS = 7, 4  # the fields that an example is trained against: the likeliest, and a sample of the rest
 HIDDEN_SHARE = 0.05  # of the fields and views in training, so that missing evidence is known for what it is
-VOTE_FLOOR, COSINE_FLOOR = 1e-3, 1e-4
-VOTES = 6  # scores: four views, the circle, papers written with a seed; then a cosine for each view
-VIEW_OF_SCORE = np.array([0, 1, 2, 3, 3, 3, 0, 1, 2, 3])
-
-
-class _Table:
-    """One view's items by field. Every score is linear in the teachers, so one of them can be taken out exactly."""
-
-    def __init__(self, vectors: csr_array, fields: Array, width: int) -> None:
-        used = np.zeros(vectors.shape[1], bool)
-        used[vectors.indices] = True
-        self._columns = np.where(used, np.cumsum(used, dtype=np.int32), 0)  # the first is for items of no teacher
-        self._width = int(used.sum()) + 1
-        self._fields = fields
-        self._vectors = vstack([self._narrowed(vectors), csr_array((1, self._width), dtype=np.float32)], "csr")
-        self._vectors.sort_indices()
-        membership = csr_array(
-            (np.ones(len(fields), np.float32), (np.arange(len(fields)), fields)), (len(fields), width)
-        )
-        self._sums = (self._vectors[:-1].T @ membership).tocsr()
-        self._totals = self._sums.sum(1)
-        self._typical = np.median(vectors.data) if vectors.nnz else 1
-        if self._width * width <= DENSE_CELLS:
-            self._sums = self._sums.toarray()
-
-    def _narrowed(self, vectors: csr_array) -> csr_array:
-        columns = self._columns[vectors.indices]
-        return scaled(csr_array((vectors.data, columns, vectors.indptr), (vectors.shape[0], self._width)), columns > 0)
-
-    def scores(self, vectors: csr_array, left_out: Array) -> tuple[Array, Array]:
-        """Each item's vote, shared among the fields that use it, and the summed cosine to each field's teachers."""
-        lengths = row_sums(vectors, vectors.data)
-        known = self._narrowed(vectors)
-        own = np.zeros(known.nnz, np.float32)
-        if (theirs := per_entry(known, left_out != NOBODY)).any():
-            teachers, rows = np.unique(left_out, return_inverse=True)
-            own[theirs] = self._vectors[teachers][per_entry(known, rows)[theirs], known.indices[theirs]]
-        others = np.maximum(self._totals[known.indices] - own, 0)
-        votes = known.data / (others + self._typical) / per_entry(known, lengths)
-        return self._by_field(known, votes, own, left_out), self._by_field(known, known.data, own, left_out)
-
-    def _by_field(self, known: csr_array, weights: Array, own: Array, left_out: Array) -> Array:
-        product = csr_array((weights, known.indices, known.indptr), known.shape) @ self._sums
-        sums: Array = product if isinstance(product, np.ndarray) else product.toarray()
-        rows = np.flatnonzero(left_out != NOBODY)
-        sums[rows, self._fields[left_out[rows]]] -= row_sums(known, weights * own)[rows]
-        return np.maximum(sums, 0)
+VOTE_FLOOR = 1e-3
+VIEW_OF_SCORE = np.array([0, 1, 2, 3, 3])  # words, venues, references, co-authors, and their circle
 
 
 class Topics:
@@ -67,15 +23,17 @@ class Topics:
 
     def __init__(self, views: Views, taxonomy: Taxonomy, teachers: Teachers) -> None:
         self.views, self.taxonomy, self.teachers = views, taxonomy, teachers
-        self._strangers = taxonomy.strangers()
+        # Where only a few fields have seeds, strangers of any other often pass for one of those few.
+        mistaken = 1 / (np.count_nonzero(teachers.counts) ** 2 + 2)
+        self._strangers = (1 - mistaken) * taxonomy.strangers() + mistaken * np.eye(len(taxonomy))
         self._network: Network | None = None
         self.cut_from, self.pieces, self.rests = teachers.cuts()
         if len(teachers) < FEWEST_TEACHERS or np.count_nonzero(teachers.counts) < 2:
             return
         starts = range(0, len(teachers), CHUNK)
         chunks = [views.vectors(teachers.bundles[start : start + CHUNK], with_owner=True) for start in starts]
-        matrices = [*(vstack(parts, "csr") for parts in zip(*chunks, strict=True)), teachers.papers]
-        self._tables = [_Table(matrix, teachers.fields, len(taxonomy)) for matrix in matrices]
+        matrices = (vstack(parts, "csr") for parts in zip(*chunks, strict=True))
+        self._tables = [Table(matrix, teachers.fields, len(taxonomy)) for matrix in matrices]
         whole = teachers.examples()
         examples = Bundles.joined([teachers.bundles[whole], self.pieces])
         left_out = np.concatenate([whole, self.cut_from])
@@ -119,34 +77,26 @@ class Topics:
 
     def _scores(self, bundles: Bundles, left_out: Array) -> Array:
         """Bundle × score × field."""
-        *of_views, of_papers = self._tables
-        votes, cosines = zip(
-            *(
-                table.scores(vectors, left_out)
-                for table, vectors in zip(of_views, self.views.vectors(bundles), strict=True)
-            ),
-            strict=True,
-        )
-        circle = of_views[-1].scores(self.views.circle(bundles), left_out)[0]
-        written_with = of_papers.scores(bundles.papers, left_out)[0]
-        scores = np.stack([*votes, circle, written_with, *cosines], 1)
+        vectors = *self.views.vectors(bundles), self.views.circle(bundles)
+        votes = [
+            self._tables[view].votes(matrix, left_out) for view, matrix in zip(VIEW_OF_SCORE, vectors, strict=True)
+        ]
+        scores = np.stack(votes, 1)
         # A field one teacher short must not look weaker, or training would learn to spot the gap.
         counts, rows = self.teachers.counts, np.flatnonzero(left_out != NOBODY)
         fields = self.teachers.fields[left_out[rows]]
         scores[rows, :, fields] *= np.where(counts > 1, counts / np.maximum(counts - 1, 1), 0)[fields, None]
-        scores[:, VOTES:] /= np.maximum(counts, 1)
         return scores
 
     def _features(self, scores: Array, sizes: Array) -> Array:
         """Bundle × field × feature; the last but one of the features is the field's number of teachers."""
-        floors = np.where(np.arange(scores.shape[1]) < VOTES, VOTE_FLOOR, COSINE_FLOOR).astype(np.float32)[:, None]
-        text, people = scores[:, :3].mean(1), scores[:, 3:VOTES].mean(1)
+        text, people = scores[:, :3].mean(1), scores[:, 3:].mean(1)
         kin, counts = self.taxonomy.kin, self.teachers.counts.astype(np.float32)
         parts = [
-            np.log1p(scores / floors),
+            np.log1p(scores / VOTE_FLOOR),
             *(np.log1p(votes @ kin / VOTE_FLOOR).transpose(1, 0, 2) for votes in (text, people)),
             np.log1p(counts @ kin)[None],
-            np.log1p(scores[:, :VOTES].sum(2, keepdims=True) / VOTE_FLOOR),
+            np.log1p(scores.sum(2, keepdims=True) / VOTE_FLOOR),
             np.log1p(counts)[None, None],
             np.log1p(sizes.astype(np.float32))[:, None, None],
         ]
@@ -164,7 +114,7 @@ class Topics:
     def _train(self, scores: Array, sizes: Array, fields: Array) -> Network:
         random, counts = np.random.default_rng(0), self.teachers.counts
         kept_views = random.random((len(scores), VIEW_OF_SCORE.max() + 1)) > HIDDEN_SHARE * np.array([0, 0.5, 1, 0.5])
-        options, offsets = _options(np.log1p(scores[:, :VOTES] / VOTE_FLOOR).sum(1), fields, counts, random)
+        options, offsets = _options(np.log1p(scores / VOTE_FLOOR).sum(1), fields, counts, random)
 
         def chunk(rows: slice) -> Array:
             features = self._features(scores[rows] * kept_views[rows][:, VIEW_OF_SCORE, None], sizes[rows])
