@@ -24,7 +24,7 @@ from matching.clustering.records import Record, record_of
 from matching.methods import mixed, splits
 from matching.methods.auto import decide
 from matching.methods.auto.bundles import Array, Bundles, Views
-from matching.methods.corpus import Corpus
+from matching.methods.centroids import UNKNOWN, Centroids
 from matching.methods.problem import Decision, Outcome, Pair, Problem, Reason, Result
 from matching.registry.fields import area_of
 from matching.sources.files import read_papers
@@ -66,31 +66,50 @@ def merged(problem: Problem, chosen: list[tuple[Pair, Pair]]) -> Problem:
     return replace(problem, corpus=corpus, pairs=[pair for pair in problem.pairs if pair not in gone])
 
 
-def features(corpus: Corpus, pairs: Sequence[Pair], alone: bool = False) -> Array:
+def features(problem: Problem, pairs: Sequence[Pair], alone: bool) -> Array:
+    corpus = problem.corpus
     rows = corpus.rows(pair.profile for pair in pairs)
-    if alone:  # As if no co-author had an id: a paper keeps one byline.
-        own = np.flatnonzero(np.isin(corpus.byline_profiles, rows))
-        own = own[np.unique(corpus.byline_papers[own], return_index=True)[1]]
+    if alone:  # As if no co-author had an id: a paper keeps one byline, of these profiles if it can.
+        order = np.argsort(~np.isin(corpus.byline_profiles, rows), kind="stable")
+        own = order[np.unique(corpus.byline_papers[order], return_index=True)[1]]
         corpus = replace(corpus, byline_papers=corpus.byline_papers[own], byline_profiles=corpus.byline_profiles[own])
-    proposed = splits.propose(Views(corpus), Bundles(corpus.papers_of[rows], rows), np.arange(len(rows)))
-    return np.vstack([each.features for each in proposed])
+    views = Views(corpus)
+    centroids = Centroids(problem, views)
+    proposed = splits.propose(views, Bundles(corpus.papers_of[rows], rows), np.arange(len(rows)))
+    return np.vstack([np.hstack([each.features, centroids.agreement(each.small, each.large)]) for each in proposed])
 
 
 def train(problem: Problem) -> None:
-    """Also on records without references or co-authors' ids, so that missing evidence is not taken for contrary."""
+    """Each third of the seeds gives examples while the others describe the fields.
+
+    Some examples lack references, co-authors' ids or fields, so that missing evidence is not taken for contrary.
+    """
     bare = without(problem, "references")
+    few = replace(
+        problem, academics=[replace(one, field=one.field * (one.field[-1] == "1")) for one in problem.academics]
+    )
     whole, mixes = [], []
-    for number, (each, alone) in enumerate([(problem, False), (bare, False), (problem, True), (bare, True)]):
-        whole.append(features(each.corpus, each.seeds, alone))
-        for seed in range(4 if number else 12):
-            chosen = couples(each, each.seeds, seed % 2 == 1, 100 * number + seed)
-            mixes.append(features(merged(each, chosen).corpus, [host for host, _ in chosen], alone))
+    for number, (each, alone) in enumerate(
+        [(problem, False), (few, False), (bare, False), (problem, True), (bare, True)]
+    ):
+        thirds = []
+        for third in range(3):
+            examples = problem.seeds[third::3]
+            posed = replace(each, seeds=sorted(set(problem.seeds) - set(examples)))
+            thirds.append(features(posed, examples, alone))
+            for seed in range(4 if number else 12):
+                chosen = couples(problem, examples, seed % 2 == 1, 100 * number + seed)
+                mixes.append(features(merged(posed, chosen), [host for host, _ in chosen], alone))
+        whole.append(np.vstack(thirds))
+    whole.append(whole[0].copy())
+    mixes.append(np.vstack(mixes[:36:3]))
+    whole[-1][:, -len(UNKNOWN) :] = mixes[-1][:, -len(UNKNOWN) :] = UNKNOWN
     negatives, positives = np.vstack([whole[0]] * 2 + whole), np.vstack(mixes)
     is_mixed = np.repeat(np.float32([0, 1]), [len(negatives), len(positives)])
     network = fit(np.vstack([negatives, positives]), is_mixed, np.ones_like(is_mixed), 4, penalty=3, passes=60)
     allowed = int(FALSE_ALARMS * (sizes(problem, problem.seeds) >= 5).sum())
     bar = np.sort(network(whole[0]))[-allowed - 1]
-    print("Seeds flagged with all, no references, no co-authors, neither:", [(network(x) > bar).sum() for x in whole])
+    print("Seeds flagged in each kind of example:", *((network(kind) > bar).sum() for kind in whole))
     network._replace(output_bias=network.output_bias - logit(bar)).save(mixed.MODEL)
 
 
@@ -183,7 +202,11 @@ def national(problem: Problem, copies: int = 50) -> None:
     chosen = [everyone[place] for place in np.argsort(-sizes(problem, everyone), kind="stable")[:1300]]
     count = len(problem.academics)
     pairs = [Pair(number * count + one, f"{number}/{profile}") for number in range(copies) for one, profile in chosen]
-    posed = Problem(large, list(problem.academics) * copies, [], pairs)
+    people = [replace(one, field=f"{one.field}{number % 4}") for number in range(copies) for one in problem.academics]
+    seeds = [
+        Pair(number * count + one, f"{number}/{profile}") for number in range(13) for one, profile in problem.seeds
+    ]
+    posed = Problem(large, people, seeds, pairs)
     result = Result([Outcome(1, True, Decision.MATCH, "") for _ in pairs])
     bylines, start = sizes(posed, pairs).sum(), process_time()
     mixed.group_papers(posed, result)

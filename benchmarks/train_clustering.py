@@ -32,6 +32,8 @@ from matching.sources.paper import Paper, pack
 FOLDS = 3
 ROWS_A_ROUND = 60
 LARGEST_BLOCK = 350
+LEFT_OUT = dict.fromkeys(("organisation", "abstract", "keywords", "venue", "year", "references"), 0.35)
+LEFT_OUT |= {"title": 0.1, "coauthors": 0.1}
 People = list[list[Record]]
 
 
@@ -84,6 +86,20 @@ def invented_names(shared: Path, random: np.random.Generator) -> Iterator[tuple[
         yield "scopus", number % FOLDS, people
 
 
+def crowded_names(
+    names: Sequence[tuple[str, int, People]], random: np.random.Generator
+) -> Iterator[tuple[str, int, People]]:
+    """Common names of one set and fold, joined in threes: few labelled names have as many people as real ones do."""
+    pools = defaultdict(list)
+    for source, fold, people in names:
+        if len(people) >= 7 and sum(map(len, people)) <= LARGEST_BLOCK and source in SETS:
+            pools[source, fold].append(people)
+    for (source, fold), pool in pools.items():
+        for _ in range(len(pool) // 2 if len(pool) >= 3 else 0):
+            people = [papers for place in random.choice(len(pool), 3, replace=False) for papers in pool[place]]
+            yield source, fold, [[record._replace(name=people[0][0].name) for record in papers] for papers in people]
+
+
 def variations(people: People, random: np.random.Generator) -> Iterator[People]:
     """The block itself or, if it is large, samples of its people; and some of these with fields left out."""
     total = sum(map(len, people))
@@ -97,8 +113,7 @@ def variations(people: People, random: np.random.Generator) -> Iterator[People]:
         yield sample
         if 30 <= sum(map(len, sample)) <= LARGEST_BLOCK:
             blank = Record(Name((), ""))._asdict()
-            fields = ("organisation", "abstract", "keywords", "venue", "year", "references")
-            dropped = {field: blank[field] for field in fields if random.random() < 0.35}
+            dropped = {field: blank[field] for field, chance in LEFT_OUT.items() if random.random() < chance}
             yield [[record._replace(**dropped) for record in papers if random.random() < 0.8] for papers in sample]
 
 
@@ -175,7 +190,11 @@ def main() -> None:
     options = parser.parse_args()
     random = np.random.default_rng(0)
     names = [*labelled_names(options.shared), *invented_names(options.shared, random)]
-    varied = [(source, fold, each) for source, fold, people in names for each in variations(people, random)]
+    varied = [
+        (source, fold, each)
+        for source, fold, people in [*names, *crowded_names(names, random)]
+        for each in variations(people, random)
+    ]
     examples = [example(*entry) for entry in varied if any(entry[2])]
     if not options.validate:
         train(examples, random).save(auto.MODEL)

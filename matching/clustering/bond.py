@@ -20,6 +20,7 @@ from matching.clustering.records import Labels, Record
 from matching.clustering.settings import Settings
 
 HIDDEN, EMBEDDING = 256, 512
+FACTORED_FROM = 1.5  # papers for each column of the factors
 LEARNING_RATE, WEIGHT_DECAY, DROPOUT = 1e-4, 5e-4, 0.5
 
 
@@ -51,18 +52,22 @@ class Attention(nn.Module):
         self.source, self.target = _xavier(heads, outputs // heads), _xavier(heads, outputs // heads)
         self.bias = nn.Parameter(torch.zeros(outputs))
 
-    def forward(self, nodes: Tensor, barred: Tensor) -> Tensor:
-        """`barred` is 0 along an edge or a loop, and minus infinity elsewhere."""
-        heads = []
-        for weight, source, target in zip(
-            self.weight.chunk(len(self.source), 1), self.source, self.target, strict=True
-        ):
+    def forward(self, nodes: Tensor, barred: Tensor) -> tuple[Tensor, Tensor]:
+        """The output as two factors. `barred` is 0 along an edge or a loop, and minus infinity elsewhere."""
+        weights, gathered = self.weight.chunk(len(self.source), 1), []
+        for weight, source, target in zip(weights, self.source, self.target, strict=True):
             scores = functional.leaky_relu((nodes @ (weight @ target))[:, None] + nodes @ (weight @ source), 0.2)
-            heads.append(torch.linalg.multi_dot([torch.softmax(scores + barred, dim=1), nodes, weight]))
-        return torch.cat(heads, dim=1) + self.bias
+            gathered.append(torch.softmax(scores + barred, dim=1) @ nodes)
+        rows = torch.cat([*gathered, nodes.new_ones(len(nodes), 1)], dim=1)
+        return rows, torch.vstack([torch.block_diag(*weights) if weights[1:] else self.weight, self.bias])
 
 
 class Model(nn.Module):
+    """The embeddings H and the cluster layer's C are linear in the same narrow rows, and only H Hᵀ and C Cᵀ are used.
+
+    For a large name it is quicker never to form them.
+    """
+
     def __init__(self, papers: int, inputs: int, settings: Settings) -> None:
         super().__init__()
         self.first = Attention(inputs, HIDDEN, settings.heads)
@@ -70,16 +75,18 @@ class Model(nn.Module):
         width = max(1, round(papers * settings.compression))
         self.cluster_weight, self.cluster_bias = _xavier(EMBEDDING, width, gain=1.414), _xavier(1, width, gain=1.414)
 
-    def forward(self, features: Tensor, barred: Tensor) -> Tensor:
-        hidden = functional.elu(self.first(features, barred))
+    def forward(self, features: Tensor, barred: Tensor) -> tuple[Tensor, Tensor]:
+        """H Hᵀ, the logits of the edges, and C Cᵀ, the logits that two papers fall in one cluster."""
+        hidden = functional.elu(torch.mm(*self.first(features, barred)))
         if self.training:
             hidden = hidden * ((torch.rand_like(hidden) >= DROPOUT) / (1 - DROPOUT))
-        embeddings: Tensor = self.second(hidden, barred)
-        return embeddings
-
-    def together(self, embeddings: Tensor) -> Tensor:
-        """C Cᵀ: the logit that two papers fall in one cluster."""
-        return gram(torch.addmm(self.cluster_bias, embeddings, self.cluster_weight))
+        rows, to_embeddings = self.second(hidden, barred)
+        if len(rows) < FACTORED_FROM * rows.shape[1]:
+            embeddings = rows @ to_embeddings
+            return gram(embeddings), gram(torch.addmm(self.cluster_bias, embeddings, self.cluster_weight))
+        to_clusters = to_embeddings @ self.cluster_weight
+        to_clusters[-1:] += self.cluster_bias
+        return gram(rows, gram(to_embeddings)), gram(rows, gram(to_clusters))
 
 
 def train(features: Floats, edges: Edges, settings: Settings) -> Labels:
@@ -94,17 +101,16 @@ def train(features: Floats, edges: Edges, settings: Settings) -> Labels:
     balance, adjacency = linked / linked.sum().clamp(min=1) + apart / apart.sum().clamp(min=1), linked.float()
     optimiser = torch.optim.Adam(model.parameters(), lr=LEARNING_RATE, weight_decay=WEIGHT_DECAY, fused=True)
     for _ in range(settings.epochs):
-        embeddings = model(nodes, barred)
-        products = gram(embeddings)
+        products, together = model(nodes, barred)
         loss = (1 - settings.cluster_weight) * _cross_entropy(products, adjacency, balance)
         if settings.cluster_weight:
             labels = torch.tensor(pseudo_labels(products, settings), device=device())
-            loss = loss + settings.cluster_weight * cluster_loss(model.together(embeddings), labels)
+            loss = loss + settings.cluster_weight * cluster_loss(together, labels)
         optimiser.zero_grad()
         torch.autograd.backward(loss)
         optimiser.step()
     with torch.no_grad():
-        return pseudo_labels(gram(model.eval()(nodes, barred)), settings)
+        return pseudo_labels(model.eval()(nodes, barred)[0], settings)
 
 
 def cluster_loss(logits: Tensor, labels: Tensor) -> Tensor:
@@ -144,20 +150,23 @@ def dbscan(near: Edges, min_samples: int) -> Labels:
 
 
 class _Gram(torch.autograd.Function):
-    """X Xᵀ under a symmetric loss, whose gradient takes one matrix product instead of two."""
+    """Under a symmetric loss, the gradient takes one large matrix product instead of two."""
 
     @staticmethod
-    def forward(context: Any, rows: Tensor) -> Tensor:
-        context.save_for_backward(rows)
-        return rows @ rows.T
+    def forward(context: Any, rows: Tensor, metric: Tensor | None) -> Tensor:
+        context.save_for_backward(rows, metric)
+        return (rows if metric is None else rows @ metric) @ rows.T
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> Any:
-        return 2 * (gradient @ context.saved_tensors[0])
+        rows, metric = context.saved_tensors
+        pulled = gradient @ rows
+        return (2 * pulled, None) if metric is None else (2 * pulled @ metric, rows.T @ pulled)
 
 
-def gram(rows: Tensor) -> Tensor:
-    products: Tensor = _Gram.apply(rows)  # type: ignore[no-untyped-call]
+def gram(rows: Tensor, metric: Tensor | None = None) -> Tensor:
+    """X Xᵀ, or X M Xᵀ for a symmetric M."""
+    products: Tensor = _Gram.apply(rows, metric)  # type: ignore[no-untyped-call]
     return products
 
 

@@ -19,7 +19,7 @@ class Settings:
     venue_share: float = 0.1  # of the venue edges are kept
     cluster_weight: float = 0.5  # λ
     clusterer: str = "dbscan"
-    eps: float = 0.1
+    eps: float = 0.15  # the paper's 0.1 is for features that are not centred
     min_samples: int = 5
     epochs: int = 50
     heads: int = 1

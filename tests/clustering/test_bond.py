@@ -75,7 +75,7 @@ def test_attention_is_a_softmax_over_each_papers_neighbours():
     barred = torch.tensor([[0, 0, -torch.inf], [0, 0, -torch.inf], [-torch.inf, -torch.inf, 0]])
     projected = nodes @ layer.weight
     scores = torch.nn.functional.leaky_relu(projected[0] @ layer.target[0] + projected[:2] @ layer.source[0], 0.2)
-    output = layer(nodes, barred)
+    output = torch.mm(*layer(nodes, barred))
     assert torch.allclose(output[0], scores.softmax(0) @ projected[:2], atol=1e-6)
     assert torch.allclose(output[2], projected[2], atol=1e-6)
 
@@ -84,3 +84,18 @@ def test_the_quick_gradient_of_inner_products_is_the_true_one():
     rows = torch.randn(5, 3, requires_grad=True)
     quick, true = (torch.autograd.grad(each.sigmoid().sum(), rows)[0] for each in (bond.gram(rows), rows @ rows.T))
     assert quick.numpy() == pytest.approx(true.numpy(), abs=1e-5)
+
+
+@pytest.mark.parametrize("heads", [1, 2])
+def test_the_factored_model_of_large_names_has_the_same_gradients(monkeypatch, heads):
+    torch.manual_seed(0)
+    model, nodes = bond.Model(6, 4, Settings(heads=heads)).eval(), torch.randn(6, 4)
+    barred = torch.where(torch.eye(6) + torch.eye(6).flip(0) > 0, 0.0, -torch.inf)
+
+    def gradients():
+        loss = sum(logits.sigmoid().sum() for logits in model(nodes, barred))
+        return torch.cat([each.ravel() for each in torch.autograd.grad(loss, list(model.parameters()))])
+
+    plain = gradients()
+    monkeypatch.setattr(bond, "FACTORED_FROM", 0)
+    assert torch.allclose(gradients(), plain, atol=1e-4)
