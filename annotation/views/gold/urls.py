@@ -1,3 +1,18 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from annotation.views.gold import downloads, evaluations, releases
+
+urlpatterns = [
+    path("releases/", releases.listing, name="releases"),
+    path("releases/new/", releases.new, name="new_release"),
+    path("releases/import/", releases.upload, name="import_gold"),
+    path("releases/compare/", releases.comparison, name="compare_releases"),
+    path("releases/links/", downloads.links, name="export_links"),
+    path("releases/<int:pk>/", releases.detail, name="release"),
+    path("releases/<int:pk>/download/", downloads.release, name="export_gold"),
+    path("releases/<int:pk>/evaluation-only/", releases.mark, name="mark_release"),
+    path("evaluations/", evaluations.listing, name="evaluations"),
+    path("evaluations/new/", evaluations.new, name="new_evaluation"),
+    path("evaluations/<int:pk>/", evaluations.detail, name="evaluation"),
+    path("evaluations/<int:pk>/cancel/", evaluations.stop, name="cancel_evaluation"),
+]

@@ -1,0 +1,1 @@
+"""The gold standard's releases: freezing, importing, comparing and exporting them."""

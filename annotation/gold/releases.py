@@ -1,0 +1,146 @@
+"""Making a release, from judgements or from a file, and keeping one for evaluation."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from annotation.gold import datasheet
+from annotation.gold.judged import Draft
+from annotation.gold.labels import Label, checksum, pair_rows
+from annotation.gold.reading import read_labels
+from annotation.judging import Reply, judge_many
+from annotation.models import Answer, EvaluationMark, Judgement, Purpose, Release, ReleasedLabel
+from matching.database import chunks, exclusively, insert_rows
+from matching.errors import Refused, Rejected
+from matching.links import Settled, changing_links
+from matching.models import HeldOut
+from matching.profiles import profile_ids
+from matching.registry.finding import add_academics
+
+NAME_LENGTH, TEXT_LENGTH = 80, 20_000
+SPDX_ID = re.compile(r"[A-Za-z0-9._-]{1,64}")
+
+
+@dataclass(frozen=True)
+class About:
+    """What a person says of a release. Like its labels, it cannot be changed afterwards."""
+
+    name: str
+    notes: str = ""
+    licence: str = ""
+    creators: Sequence[str] = ()
+    citation: str = ""  # default: made of the rest
+
+    def __post_init__(self) -> None:
+        name, texts = self.name, (self.notes, self.citation, *self.creators)
+        if not (0 < len(name) <= NAME_LENGTH and name.isprintable() and name == name.strip()):
+            raise Refused(_("A release's name is 1 to 80 printable characters, with no space at either end."))
+        if self.licence and not SPDX_ID.fullmatch(self.licence):
+            raise Refused(_("Give the licence by its SPDX id, such as CC-BY-4.0."))
+        if sum(map(len, texts)) > TEXT_LENGTH or not "".join("".join(texts).split()).isprintable():
+            raise Refused(_("Notes, creators and citation are plain text, of at most 20,000 characters together."))
+
+
+class Imported(NamedTuple):
+    release: Release
+    rejected: list[Rejected]
+    adopted: int  # pairs that became judgements
+
+
+def find_release(name: str) -> Release:
+    if release := Release.objects.filter(name=name).first():
+        return release
+    names = ", ".join(Release.objects.order_by("-pk").values_list("name", flat=True)[:5]) or _("none yet")
+    raise Refused(_("No release is named “%(name)s” (latest: %(names)s).") % {"name": name, "names": names})
+
+
+def freeze(about: About, parent: Release | None = None, *, evaluation_only: bool = False, by: str = "") -> Release:
+    """Freezes the present verdicts, over the parent's labels if there is one."""
+    _require_free(about.name)
+    draft = Draft(parent)
+    release = Release(parent=parent, created_by=by, curators=draft.curators, overrides=draft.overrides)
+    return _store(release, about, draft.labels, evaluation_only)
+
+
+def import_gold(
+    path: Path, file_name: str, about: About, *, source: str | None = None, adopt: bool = False, by: str = ""
+) -> Imported:
+    """Stores a file's labels as a release for evaluation only. Importing them again under that name adds nothing."""
+    labels, rejected = read_labels(path, file_name, source)
+    with changing_links():
+        release = Release.objects.filter(name=about.name, imported=True, sha256=checksum(labels)).first()
+        release = release or _store(Release(imported=True, created_by=by), about, labels, evaluation_only=True)
+        return Imported(release, rejected, _adopt(release, labels) if adopt else 0)
+
+
+def keep_for_evaluation(release: Release) -> None:
+    """From now on no pair with one of its profiles, its parent's included, is a seed or a training example."""
+    with transaction.atomic():
+        EvaluationMark.objects.get_or_create(release=release)
+        profiles = set(release.labels.values_list("source", "author_id"))
+        for chunk in chunks(sorted(profiles - set(HeldOut.objects.values_list("source", "author_id")))):
+            rows = [HeldOut(source=source, author_id=author_id) for source, author_id in chunk]
+            HeldOut.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def describe(release: Release) -> dict[str, Any]:
+    """A release as commands give it."""
+    return {
+        "name": release.name,
+        "labels": release.size,
+        **release.summary,
+        "extends": release.parent.name if release.parent else None,
+        "overridden": len(release.overrides),
+        "overrides": release.overrides,
+        "evaluation_only": release.evaluation_only,
+        "sha256": release.sha256,
+    }
+
+
+def _require_free(name: str) -> None:
+    if Release.objects.filter(name=name).exists():
+        raise Refused(
+            _("A release named “%(name)s” exists, and cannot be changed: choose another name.") % {"name": name}
+        )
+
+
+def _store(release: Release, about: About, labels: list[Label], evaluation_only: bool) -> Release:
+    release.name, release.notes, release.licence = about.name, about.notes.strip(), about.licence
+    release.creators = [" ".join(creator.split()) for creator in about.creators if creator.strip()]
+    release.size, release.sha256 = len(labels), checksum(labels)
+    release.summary = datasheet.summarise(labels, judged=not release.imported)
+    release.citation = " ".join(about.citation.split()) or datasheet.citation(release)
+    release.datasheet = datasheet.write(release)
+    with exclusively("releases"):
+        _require_free(release.name)
+        release.save()
+        rows = ((release.pk, position, *label) for position, label in enumerate(labels, 1))
+        insert_rows(ReleasedLabel, ("release_id", "position", *Label._fields), rows)
+        if evaluation_only:
+            keep_for_evaluation(release)
+    return release
+
+
+def _adopt(release: Release, labels: list[Label]) -> int:
+    """Where a curator has answered otherwise, the pair goes to an adjudicator: a file overrules nobody."""
+    academics = add_academics(pair_rows(labels))
+    earlier = Judgement.objects.standing().filter(curator_key=f"import:{release.name}")
+    done = set(earlier.values_list("case__academic", "case__source"))
+    adopted = 0
+    for source in Counter(label.source for label in labels):
+        profiles = profile_ids(source, (label.author_id for label in labels if label.source == source))
+        answers: dict[int, dict[int, Settled]] = defaultdict(dict)
+        for academic, label in zip(academics, labels, strict=True):
+            if label.source == source and (academic, source) not in done:
+                answer, profile = Settled(label.answer, label.paper_ids), profiles[label.author_id]
+                if answers[academic].setdefault(profile, answer) != answer:  # The file contradicts itself.
+                    answers[academic][profile] = Settled(Answer.Value.UNSURE.value)
+        judge_many(release.name, source, [Reply(*reply) for reply in answers.items()], purpose=Purpose.IMPORTED)
+        adopted += sum(map(len, answers.values()))
+    return adopted

@@ -1,0 +1,116 @@
+import tempfile
+from pathlib import Path
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from annotation.gold.comparing import compare
+from annotation.gold.releases import freeze, import_gold, keep_for_evaluation
+from annotation.models import Answer, JudgedPair, Release
+from annotation.views.gold.forms import CompareForm, ImportForm, ReleaseForm
+from lead_site.models import Role
+from lead_site.security import Request, requires
+from matching.errors import Refused
+from matching.models import Source
+from matching.papers.reading import default_source, paper_counts
+from matching.spreadsheets import save
+
+PAGE_SIZE = 50
+SHOWN_REJECTIONS = 200
+
+
+@requires(Role.VIEWER)
+@require_safe
+def listing(request: Request) -> HttpResponse:
+    releases = Release.objects.select_related("parent", "evaluation_mark").order_by("-pk")
+    shown = releases.only("name", "size", "sha256", "imported", "created_at", "parent__name", "evaluation_mark")
+    page = Paginator(shown, PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {
+        "page": page,
+        "compare": CompareForm(initial=dict(zip(("second", "first"), page, strict=False))),
+        "sources": [Source(source) for source in sorted(paper_counts()) or [default_source()]],
+    }
+    return render(request, "gold/releases.html", context)
+
+
+@requires(Role.VIEWER)
+@require_safe
+def detail(request: Request, pk: int) -> HttpResponse:
+    release = get_object_or_404(Release, pk=pk)
+    overridden = request.GET.get("show") == "overrides"
+    page = Paginator(release.overrides if overridden else range(release.size), PAGE_SIZE).get_page(
+        request.GET.get("page")
+    )
+    summary = release.summary
+    context = {
+        "release": release,
+        "overridden": overridden,
+        "page": page,
+        "labels": release.labels.filter(position__range=(page.start_index(), page.end_index())).order_by("position"),
+        "areas": sorted(summary["areas"].items()),
+        "hows": [(name, summary["how"][how]) for how, name in JudgedPair.How.choices if how in summary["how"]],
+        "answers": Answer.Value.choices,
+    }
+    return render(request, "gold/release.html", context)
+
+
+@requires(Role.ADMIN)
+def new(request: Request) -> HttpResponse:
+    form = ReleaseForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        parent, held_out = form.cleaned_data["parent"], form.cleaned_data["evaluation_only"]
+        try:
+            release = freeze(form.about(), parent, evaluation_only=held_out, by=request.user.username)
+        except Refused as refusal:
+            form.add_error(None, str(refusal))
+        else:
+            messages.success(request, _("The release is frozen."))
+            return redirect("release", release.pk)
+    counts = {
+        "settled": JudgedPair.objects.filter(status=JudgedPair.Status.SETTLED).count(),
+        "disputed": JudgedPair.objects.filter(status=JudgedPair.Status.DISPUTED).count(),
+    }
+    return render(request, "gold/new_release.html", {"form": form, **counts})
+
+
+@requires(Role.ADMIN)
+def upload(request: Request) -> HttpResponse:
+    form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
+    if form.is_valid():
+        file, adopt = form.cleaned_data["file"], form.cleaned_data["adopt"]
+        try:
+            with tempfile.TemporaryDirectory() as folder:
+                save(path := Path(folder) / "gold", file.chunks())
+                done = import_gold(path, file.name, form.about(), adopt=adopt, by=request.user.username)
+        except Refused as refusal:
+            form.add_error(None, str(refusal))
+        else:
+            if done.rejected:
+                return render(request, "gold/rejected.html", {"done": done, "shown": done.rejected[:SHOWN_REJECTIONS]})
+            messages.success(request, _("Every row was imported."))
+            return redirect("release", done.release.pk)
+    return render(request, "gold/import.html", {"form": form})
+
+
+@requires(Role.ADMIN)
+@require_POST
+def mark(request: Request, pk: int) -> HttpResponse:
+    keep_for_evaluation(get_object_or_404(Release, pk=pk))
+    messages.success(request, _("From the next run on, nothing is learned from these pairs."))
+    return redirect("release", pk)
+
+
+@requires(Role.VIEWER)
+@require_safe
+def comparison(request: Request) -> HttpResponse:
+    form = CompareForm(request.GET or None)
+    context = {"form": form, "answers": Answer.Value.choices}
+    if form.is_valid():
+        found = compare(form.cleaned_data["first"], form.cleaned_data["second"])
+        page = Paginator(found.differences, PAGE_SIZE).get_page(request.GET.get("page"))
+        context |= {"counts": found.counts(), "page": page, "rows": [difference.as_json() for difference in page]}
+    return render(request, "gold/compare.html", context)
