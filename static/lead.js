@@ -14,6 +14,9 @@ document.addEventListener("click", ({ target }) => {
 
 document.addEventListener("change", ({ target }) => {
   if (target.matches("form[data-submit-on-change] select")) target.form.requestSubmit();
+  if (target.dataset.ticks) {
+    for (const box of target.form.querySelectorAll(`[name="${target.dataset.ticks}"]`)) box.checked = target.checked;
+  }
 });
 
 document.addEventListener("submit", (event) => {
@@ -21,18 +24,20 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
+const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] ?? "";
+
 // Logging in again, even in another tab, changes the token that the page was drawn with.
 document.addEventListener("htmx:configRequest", ({ detail }) => {
-  const token = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1];
-  if (!token) return;
-  detail.headers["X-CSRFToken"] = token;
+  detail.headers["X-CSRFToken"] = csrfToken();
   detail.formData.delete("csrfmiddlewaretoken");
 });
 
 document.addEventListener("htmx:beforeSwap", (event) => {
   const login = document.body.dataset.login;
-  if (new URL(event.detail.xhr.responseURL).pathname !== login) return;
+  const { xhr, requestConfig } = event.detail;
+  if (new URL(xhr.responseURL).pathname !== login && (xhr.status !== 403 || csrfToken())) return;
   event.preventDefault();
+  document.dispatchEvent(new CustomEvent("lead:loggedOut", { detail: { elt: requestConfig.elt } }));
   location.assign(`${login}?next=${encodeURIComponent(location.pathname + location.search)}`);
 });
 

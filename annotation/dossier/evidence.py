@@ -22,9 +22,9 @@ class Sentence(NamedTuple):
 
 
 def in_words(findings: Iterable[Values]) -> list[Sentence]:
-    """Contrary evidence first. Where stances have been withheld, the order is the method's own."""
+    """Contrary evidence first. The language model's opinion is no evidence, and is left out."""
     sentences = [
-        Sentence(text, finding.get("stance") or Stance.NEUTRAL)
+        Sentence(text, finding["stance"])
         for finding in findings
         if (words := SENTENCES.get(finding["kind"])) and (text := words(finding["values"]))
     ]
@@ -163,6 +163,10 @@ def _mixed(values: Values) -> str:
     return _fill(_("Its %(papers)s papers fall into unrelated groups: %(sizes)s"), values, sizes=sizes)
 
 
+def _llm_failure(values: Values) -> str:
+    return _("The language model gave no usable answer")
+
+
 SENTENCES: dict[str, Callable[[Values], str]] = {
     "references": _references,
     "field": _field,
@@ -175,4 +179,5 @@ SENTENCES: dict[str, Callable[[Values], str]] = {
     "namesake": _namesake,
     "spreading": _spreading,
     "mixed": _mixed,
+    "llm_failure": _llm_failure,
 }

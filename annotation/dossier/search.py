@@ -30,7 +30,7 @@ class Hit(NamedTuple):
 def find_profiles(source: str, query: str, academic: Academic) -> list[Hit]:
     """The best-fitting names first and, among equals, those near the academic's university."""
     query = query.replace("\0", "").strip()[:LONGEST_QUERY]
-    fits = dict.fromkeys(_by_id(source, query), 0) if re.search(r"\d", query) else _by_name(source, query)
+    fits = dict.fromkeys(ids_in(source, query), 0) if re.search(r"\d", query) else _by_name(source, query)
     universities = set(academic.positions.values_list("university", flat=True))
     hits = [
         Hit(author_id, summary, any(place.universities & universities for place in summary.places))
@@ -39,9 +39,10 @@ def find_profiles(source: str, query: str, academic: Academic) -> list[Hit]:
     return sorted(hits, key=lambda hit: (-fits[hit.author_id], not hit.nearby))[:RESULTS]
 
 
-def _by_id(source: str, query: str) -> list[str]:
+def ids_in(source: str, query: str) -> list[str]:
+    """The profiles meant by an id, an ORCID iD or an address, whether or not any of their papers is stored."""
     # An imported file may hold ids of any shape.
-    if visible_bylines(source).filter(author_id=query).exists():
+    if _bylines(source).filter(author_id=query).exists():
         return [query]
     ids = author_ids(query)
     found = [author_id for its_source, author_id in ids.profiles if its_source == source]
@@ -58,10 +59,14 @@ def _by_id(source: str, query: str) -> list[str]:
     raise Refused(_("This is neither a name, nor an author id, nor the address of an author’s page."))
 
 
+def _bylines(source: str) -> QuerySet[Byline]:
+    return visible_bylines(source).exclude(author_id="")
+
+
 def _by_name(source: str, query: str) -> dict[str, int]:
     readings = list(_readings(query))
     surnames = {similar for _given, surname in readings for similar in _similar_surnames(fold(surname))}
-    rows = visible_bylines(source).filter(surname_key__in=surnames).annotate(size=Length("paper_keys"))
+    rows = _bylines(source).filter(surname_key__in=surnames).annotate(size=Length("paper_keys"))
     scores: dict[tuple[str, str], int] = {}
     best: dict[str, tuple[int, int]] = {}
     for author_id, given, surname, size in rows.values_list("author_id", "given", "surname", "size"):

@@ -48,6 +48,7 @@ class Summary:
     venues: list[Count]
     titles: list[Paper]
     coauthors: Counter[str]
+    papers: dict[int, Paper]  # those that were read, by key
 
     @property
     def sampled(self) -> bool:
@@ -60,7 +61,7 @@ def summaries_of(source: str, author_ids: Collection[str]) -> dict[str, Summary]
     samples = {author_id: nsmallest(share, keys[author_id]) for author_id in author_ids}
     papers = papers_by_key({key for sample in samples.values() for key in sample})
     return {
-        author_id: summarise(author_id, [papers[key] for key in sample], unread=len(keys[author_id]) - len(sample))
+        author_id: summarise(author_id, {key: papers[key] for key in sample}, len(keys[author_id]) - len(sample))
         for author_id, sample in samples.items()
     }
 
@@ -75,8 +76,8 @@ def fair_share(sizes: Sequence[int]) -> int:
     return PAPERS_A_PAGE
 
 
-def summarise(author_id: str, papers: Iterable[Paper], unread: int = 0) -> Summary:
-    signed = [(paper, author) for paper in papers if (author := signature(paper, author_id))]
+def summarise(author_id: str, papers: dict[int, Paper], unread: int = 0) -> Summary:
+    signed = [(paper, author) for paper in papers.values() if (author := signature(paper, author_id))]
     own = [paper for paper, _ in signed]
     coauthors = Counter(other for paper in own for other in {author.id for author in paper.authors} if other)
     del coauthors[author_id]
@@ -94,6 +95,7 @@ def summarise(author_id: str, papers: Iterable[Paper], unread: int = 0) -> Summa
         venues=_commonest(paper.venue for paper in own),
         titles=telling(own),
         coauthors=coauthors,
+        papers=papers,
     )
 
 

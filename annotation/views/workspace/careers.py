@@ -1,0 +1,85 @@
+"""Are these two the same person? Answering the registry's questions, merging and splitting."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Prefetch, prefetch_related_objects
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods, require_POST
+
+from annotation.dossier.comparison import namesakes_of
+from annotation.dossier.search import find_academics
+from annotation.views.workspace.filters import numbers, text
+from lead_site.models import Role
+from lead_site.security import Request, requires
+from matching.errors import Refused
+from matching.models import Academic, CareerQuestion, Position, RegistryId
+from matching.registry.corrections import keep_apart, merge_academics, split_academic
+from matching.registry.stored import questions_about
+
+
+def _with_careers(people: list[Academic]) -> None:
+    positions = Prefetch("positions", Position.objects.defer("columns").order_by("-year", "pk"))
+    prefetch_related_objects(people, positions, Prefetch("registry_ids", RegistryId.objects.select_related("profile")))
+
+
+@requires(Role.CURATOR)
+@require_http_methods(["GET", "POST"])
+def questions(request: Request) -> HttpResponse:
+    if request.method == "POST":
+        _answer(request)
+        return redirect(request.get_full_path())
+    about = Academic.objects.filter(uid=text(request.GET, "about")).first()
+    waiting = (questions_about(about) if about else CareerQuestion.objects).filter(answered=False)
+    page = Paginator(waiting.select_related("first", "second").order_by("pk"), 10).get_page(request.GET.get("page"))
+    _with_careers([person for question in page for person in (question.first, question.second)])
+    return render(request, "workspace/careers.html", {"page": page})
+
+
+def _answer(request: Request) -> None:
+    question = CareerQuestion.objects.filter(pk__in=numbers(request.POST, "question"), answered=False).first()
+    try:
+        if question is None:
+            raise Refused(_("This question has been answered meanwhile."))
+        if request.POST.get("answer") == "same":
+            merge_academics(question.first, question.second)
+            messages.success(request, _("%(academic)s is now one person.") % {"academic": question.first})
+        elif request.POST.get("answer") == "apart":
+            keep_apart(question)
+            messages.success(request, _("The two named %(academic)s stay apart.") % {"academic": question.first})
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+
+
+@requires(Role.ADJUDICATOR)
+@require_http_methods(["GET", "POST"])
+def merge(request: Request, uid: str) -> HttpResponse:
+    kept = get_object_or_404(Academic, uid=uid)
+    if request.method == "POST":
+        try:
+            merge_academics(kept, get_object_or_404(Academic, uid=text(request.POST, "other")))
+        except Refused as refusal:
+            messages.error(request, str(refusal))
+        else:
+            messages.success(request, _("%(academic)s is now one person.") % {"academic": kept})
+        return redirect("academic", kept.uid)
+    query = text(request.GET, "q")
+    everyone = Academic.objects.present().exclude(pk=kept.pk).order_by("name_key", "pk")
+    others = list((find_academics(everyone, query) if query else namesakes_of(kept))[:10])
+    _with_careers([kept, *others])
+    context = {"academic": kept, "others": others, "query": query}
+    return render(request, "workspace/merge.html", context)
+
+
+@requires(Role.ADJUDICATOR)
+@require_POST
+def split(request: Request, uid: str) -> HttpResponse:
+    original = get_object_or_404(Academic, uid=uid)
+    try:
+        new = split_academic(original, numbers(request.POST, "position"))
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+        return redirect("academic", original.uid)
+    messages.success(request, _("These positions are now another academic’s, whose page this is."))
+    return redirect("academic", new.uid)

@@ -1,0 +1,117 @@
+"""The queues, and the page on which likely matches are confirmed together."""
+
+from dataclasses import replace
+from uuid import uuid4
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+from django.views.decorators.http import require_GET, require_http_methods
+
+from annotation.dossier.evidence import in_words
+from annotation.dossier.summaries import summaries_of
+from annotation.judging import Reply, judge_many, last_judgement
+from annotation.models import BLIND, Answer, Case, Purpose
+from annotation.queue import AUDIT, Queue, counts, likely_matches, skip
+from annotation.views.workspace.filters import QUEUE_NAMES, address, numbers, place_choices, queue_in, text
+from lead_site.models import Role
+from lead_site.security import Request, requires
+from matching.errors import Refused
+from matching.models import CareerQuestion, Source
+
+State = Case.State
+ALWAYS_LISTED = (State.OPEN, State.SEARCH)
+TABS = (*ALWAYS_LISTED, State.SECOND, AUDIT, State.DISPUTED, State.UNSURE, State.DONE, State.LINKED, State.WAITING)
+
+
+@requires(Role.CURATOR)
+@require_GET
+def queues(request: Request) -> HttpResponse:
+    queue = queue_in(request.GET)
+    tally = counts(queue)
+    reasons = tally.reasons.get(queue.state, {})
+    blind = queue.purpose in BLIND
+    listed = Case.objects.none() if blind else queue.cases().select_related("academic", "claimed_by")
+    page = Paginator(listed.order_by("-priority", "academic_id"), 50).get_page(request.GET.get("page"))
+    may_start = request.user.is_adjudicator or queue.purpose != Purpose.ADJUDICATION
+    context = {
+        "queue": queue,
+        "tabs": [
+            (state, QUEUE_NAMES[state], tally.states[state], address("queue", replace(queue, state=state, reason="")))
+            for state in TABS
+            if tally.states[state] or state in (*ALWAYS_LISTED, queue.state)
+        ],
+        "sources": [choice for choice in Source.choices if Case.objects.filter(source=choice[0]).exists()],
+        "reasons": [
+            (reason, label, reasons.get(reason, 0))
+            for reason, label in Case.Reason.choices
+            if reason in reasons or reason == queue.reason
+        ],
+        "blind": blind,
+        "waiting": tally.states[queue.state] if blind else page.paginator.count,
+        "nothing_yet": not tally.states.total() and not (queue.university or queue.area),
+        "page": page,
+        "rows": [(case, address("case", queue, case.pk)) for case in page] if may_start else [(c, "") for c in page],
+        "now": timezone.now(),
+        "start": address("review", queue) if may_start and queue.state not in (State.DONE, State.WAITING) else "",
+        "likely": address("likely", queue) if queue.state in (State.OPEN, State.LINKED) else "",
+        "questions": CareerQuestion.objects.filter(answered=False).count(),
+    }
+    return render(request, "workspace/queue.html", context | place_choices())
+
+
+@requires(Role.CURATOR)
+@require_http_methods(["GET", "POST"])
+def likely(request: Request) -> HttpResponse:
+    queue = queue_in(request.GET)
+    if request.method == "POST":
+        _confirm(request, queue)
+        return redirect(address("likely", queue))
+    matches = likely_matches(queue, request.user)
+    summaries = summaries_of(queue.source, [match.column.profile.author_id for match in matches])
+    last = last_judgement(request.user)
+    context = {
+        "rows": [
+            (
+                sheet,
+                column,
+                summaries[column.profile.author_id],
+                in_words(column.candidate.evidence if column.candidate else ()),
+                address("case", queue, sheet.case.pk),
+            )
+            for sheet, column in matches
+        ],
+        "automatic": queue.state == State.LINKED,
+        "key": uuid4().hex,
+        "last": last if last and last.purpose == Purpose.BULK else None,
+        "undo_address": address("undo", queue),
+        "queue_address": address("queue", queue),
+    }
+    return render(request, "workspace/likely.html", context)
+
+
+def _confirm(request: Request, queue: Queue) -> None:
+    """A row that is left unticked is not rejected: it is only kept off this curator's next page."""
+    form, replies = request.POST, []
+    ticked = set(numbers(form, "confirm"))
+    for case in Case.objects.filter(pk__in=numbers(form, "case"), source=queue.source).select_related("academic"):
+        if case.pk in ticked:
+            answers = dict.fromkeys(numbers(form, f"profile-{case.pk}"), Answer.Value.YES.value)
+            replies.append(Reply(case.academic_id, answers, version=text(form, f"version-{case.pk}")))
+        else:
+            skip(case, request.user)
+    try:
+        batch = judge_many(request.user, queue.source, replies, key=text(form, "key"))
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+        return
+    if number := len(batch.judgements):
+        confirmed = ngettext("%(number)d match was confirmed.", "%(number)d matches were confirmed.", number)
+        messages.success(request, confirmed % {"number": number})
+    for conflict in batch.conflicts:
+        left_out = _("%(academic)s was left out. %(reason)s")
+        messages.warning(request, left_out % {"academic": conflict.case.academic, "reason": conflict})

@@ -1,0 +1,110 @@
+"""One case at a time: showing, answering, skipping and undoing."""
+
+from dataclasses import replace
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.exceptions import BadRequest
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
+
+from annotation import judging
+from annotation.models import BLIND, Case, Purpose
+from annotation.queue import PURPOSES, skip, unskip
+from annotation.sheets import blind_purpose
+from annotation.views.workspace.answers import answers_of, read_answers
+from annotation.views.workspace.filters import numbers, text
+from annotation.views.workspace.screen import Visit
+from lead_site.models import Role
+from lead_site.security import Request, requires
+from matching.errors import Refused
+
+INSISTING: dict[str, judging.Insist] = {"take": "take", "refer": "refer"}
+QUEUE_OF = {purpose: state for state, purpose in PURPOSES.items()}
+
+
+def find_case(pk: int) -> Case:
+    return get_object_or_404(Case.objects.select_related("academic"), pk=pk)
+
+
+@requires(Role.CURATOR)
+@require_GET
+def review(request: Request) -> HttpResponse:
+    return Visit.of(request).move_on()
+
+
+@requires(Role.CURATOR)
+@require_http_methods(["GET", "POST"])
+def case(request: Request, pk: int) -> HttpResponse:
+    found = find_case(pk)
+    visit = Visit.of(request, found.source)
+    if request.method == "POST":
+        return _save(visit, found)
+    return visit.show(found, extra=numbers(request.GET, "add"))
+
+
+def _save(visit: Visit, case: Case) -> HttpResponse:
+    user, form = visit.request.user, visit.request.POST
+    outcome, answers = read_answers(form, case)
+    # The purpose is that of the screen on which the answer was given, even if the case has left its queue since.
+    purpose = blind_purpose(user, case) or text(form, "purpose") or Purpose.REVIEW
+    if purpose not in (Purpose.REVIEW, *QUEUE_OF):
+        raise BadRequest("no such purpose")
+    try:
+        judging.judge(
+            user,
+            case,
+            answers,
+            outcome=outcome,
+            purpose=purpose,
+            note=text(form, "note"),
+            version=text(form, "version"),
+            key=text(form, "key"),
+            insist=INSISTING.get(text(form, "insist"), ""),
+        )
+    except Refused as refusal:
+        return visit.show(find_case(case.pk), answers=answers, refusal=refusal, note=text(form, "note"))
+    if visit.single:
+        messages.success(visit.request, _("Your answer is saved."))
+    response = visit.move_on(case)
+    response["Lead-Answered"] = "yes"
+    return response
+
+
+@requires(Role.CURATOR)
+@require_POST
+def skip_case(request: Request, pk: int) -> HttpResponse:
+    found = find_case(pk)
+    skip(found, request.user)
+    return Visit.of(request, found.source).move_on(found)
+
+
+@requires(Role.CURATOR)
+@require_POST
+def bring_back(request: Request) -> HttpResponse:
+    unskip(request.user)
+    return redirect(Visit.of(request).address("review"))
+
+
+@requires(Role.CURATOR)
+@require_POST
+def undo(request: Request) -> HttpResponse:
+    """Takes back a step and returns to where it was taken, with the answer that was given in place."""
+    try:
+        undone = judging.undo(request.user, UUID(text(request.POST, "batch")))
+    except (ValueError, Refused) as error:
+        raise BadRequest("nothing to undo") from error
+    first = undone[0]
+    visit = Visit.of(request, first.case.source)
+    if first.purpose == Purpose.BULK or "page" in request.POST:
+        message = ngettext("%(number)d answer was undone.", "%(number)d answers were undone.", len(undone))
+        messages.success(request, message % {"number": len(undone)})
+        page = reverse("academic", args=[first.case.academic.uid])
+        return visit.leave(page if "page" in request.POST else visit.address("likely"))
+    if first.purpose in BLIND:
+        visit.queue = replace(visit.queue, state=QUEUE_OF[first.purpose], reason="")
+    return visit.show(find_case(first.case_id), answers=answers_of(first), note=first.note, undone=True)
