@@ -19,6 +19,7 @@ MAX_UPLOAD_BYTES = 16 << 30
 
 
 def work(queues: tuple[str, ...] = QUEUES, concurrency: int = 4) -> None:
+    os.environ["CELERY_SKIP_CHECKS"] = "1"  # They load every view, which a worker has no use for.
     # Threads, because prefork does not run on Windows and its children may not start processes.
     app.Worker(
         pool_cls="threads", concurrency=concurrency, queues=queues, hostname=f"lead{os.getpid()}@%h", quiet=True,

@@ -47,6 +47,7 @@ def link(work: Work, source: str, options: dict[str, Any]) -> dict[str, Any]:
             raise Refused(f"There are no {run.get_source_display()} papers: import or harvest some first.")
         work.progress("Finding candidates")
         problem = whole_registry(source, corpus, registry)
+        run.inputs = {"last_academic": max(registry.places)}
         result = _decide(work, run, problem)
         _store(work, run, problem, result, list(registry.places))
         work.progress("Updating links and cases")
@@ -83,7 +84,7 @@ def _begin(work: Work, source: str, options: dict[str, Any]) -> Run:
 
 
 def _decide(work: Work, run: Run, problem: Problem) -> Result:
-    run.inputs = {
+    run.inputs |= {
         "corpus": corpus_version(run.source),
         "papers": len(problem.corpus.years),
         "academics": len(problem.academics),

@@ -58,7 +58,9 @@ def claim(job_id: int) -> Job | None:
     due = Job.objects.filter(pk=job_id, state=State.WAITING, not_before__lte=timezone.now())
     try:
         with transaction.atomic():
-            claimed = due.update(state=State.RUNNING, holder=uuid.uuid4(), lease_until=lease_end())
+            claimed = due.update(
+                state=State.RUNNING, holder=uuid.uuid4(), lease_until=lease_end(), started_at=timezone.now()
+            )
             return Job.objects.get(pk=job_id) if claimed else None
     except IntegrityError:  # Its lane is taken.
         return None

@@ -38,6 +38,7 @@ class Job(models.Model):
     result = models.JSONField(null=True)
     error = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
+    started_at = models.DateTimeField(null=True, help_text="Its last attempt's start.")
     finished_at = models.DateTimeField(null=True)
 
     class Meta:

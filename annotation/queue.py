@@ -1,0 +1,192 @@
+"""Who gets which case next."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from django.db.models import Count, Exists, F, Min, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from annotation.cases import DOUBTED_LINK
+from annotation.models import AuditItem, Case, JudgedPair, Judgement, Purpose, Skip
+from annotation.sheets import Column, Sheet, require_role, sheets
+from lead_site.models import User
+from matching.models import Candidate, Link, Run
+
+State, Reason = Case.State, Case.Reason
+CLAIM_LASTS = timedelta(minutes=15)
+SKIP_LASTS = timedelta(hours=12)
+AUDIT = "audit"  # A queue that is no state: an audited case may be in any.
+PURPOSES: dict[str, str] = {
+    State.SECOND: Purpose.SECOND,
+    State.DISPUTED: Purpose.ADJUDICATION,
+    AUDIT: Purpose.AUDIT,
+}
+# These need the whole screen, however likely the match.
+NOT_IN_BULK = (Reason.NAMESAKES, Reason.MIXED, Reason.NO_PAPERS)
+
+
+@dataclass(frozen=True)
+class Queue:
+    """A source's cases in one state (or AUDIT, or "" for all). Empty filters let everything through."""
+
+    source: str
+    state: str = State.OPEN
+    university: str = ""
+    area: str = ""
+    reason: str = ""
+
+    @property
+    def purpose(self) -> str:
+        return PURPOSES.get(self.state, Purpose.REVIEW)
+
+    def cases(self) -> QuerySet[Case]:
+        """Most useful first; the blind queues in an order that says nothing."""
+        cases = self.narrowed()
+        if self.state == AUDIT:
+            waiting = cases.filter(audit_items__in=AuditItem.objects.waiting())
+            return waiting.annotate(turn=Min("audit_items__turn")).order_by("turn", "pk")
+        if self.state:
+            cases = cases.filter(state=self.state)
+        if self.reason:
+            cases = cases.filter(reason=self.reason)
+        return cases.order_by("-priority", "academic_id")
+
+    def narrowed(self) -> QuerySet[Case]:
+        filters = {"source": self.source, "academic__university": self.university, "academic__area": self.area}
+        return Case.objects.filter(**{name: value for name, value in filters.items() if value})
+
+    def open_to(self, curator: User) -> QuerySet[Case]:
+        """Without those that a colleague holds, that the curator has skipped, or has judged and so cannot second."""
+        skips = Skip.objects.filter(curator=curator, until__gt=timezone.now())
+        cases = self.cases().filter(_free_for(curator)).exclude(pk__in=skips.values("case"))
+        if self.state in (State.SECOND, State.UNSURE):
+            cases = cases.filter(~Exists(Judgement.objects.standing().filter(case=OuterRef("pk"), curator=curator)))
+        return cases
+
+
+def _free_for(curator: User) -> Q:
+    return Q(claimed_by=None) | Q(claimed_by=curator) | Q(claimed_until__lte=timezone.now())
+
+
+def claim(case: Case, curator: User, purpose: str = Purpose.REVIEW) -> bool:
+    """Takes or renews a case for a while, and lets the curator's other go. False if a colleague holds it."""
+    require_role(curator, purpose)
+    until = timezone.now() + CLAIM_LASTS
+    free = Case.objects.filter(_free_for(curator), pk=case.pk)
+    if not free.update(claimed_by=curator, claimed_for=purpose, claimed_until=until):
+        return False
+    case.claimed_by, case.claimed_for, case.claimed_until = curator, purpose, until
+    Case.objects.filter(claimed_by=curator).exclude(pk=case.pk).update(claimed_by=None)
+    return True
+
+
+def release_claims(curator: User) -> None:
+    Case.objects.filter(claimed_by=curator).update(claimed_by=None)
+
+
+def next_case(queue: Queue, curator: User) -> Case | None:
+    """Claims the case that the curator already holds in this queue, or else the first that is free."""
+    require_role(curator, queue.purpose)
+    held = list(Case.objects.filter(claimed_by=curator).values_list("pk", flat=True))
+    cases = queue.open_to(curator).select_related("academic")
+    case = cases.filter(pk__in=held).first() or cases.first()
+    # Losing the race for one case means that a colleague holds it now, so the next look passes over it.
+    while case and not claim(case, curator, queue.purpose):
+        case = queue.open_to(curator).select_related("academic").first()
+    return case
+
+
+def skip(case: Case, curator: User) -> None:
+    """Leaves the case to others for the rest of the day. It is no judgement."""
+    Skip.objects.update_or_create(case=case, curator=curator, defaults={"until": timezone.now() + SKIP_LASTS})
+    Case.objects.filter(pk=case.pk, claimed_by=curator).update(claimed_by=None)
+
+
+def skipped(queue: Queue, curator: User) -> int:
+    skips = Skip.objects.filter(curator=curator, until__gt=timezone.now())
+    return queue.cases().filter(pk__in=skips.values("case")).count()
+
+
+def unskip(curator: User) -> None:
+    Skip.objects.filter(curator=curator).delete()
+
+
+class Counts(NamedTuple):
+    states: Counter[str]  # AUDIT included
+    reasons: dict[str, Counter[str]]  # by state
+
+
+def counts(queue: Queue) -> Counts:
+    """For the queue's source, university and area, whatever its state and reason."""
+    found = Counts(Counter(), {state: Counter() for state in State.values})
+    for state, reason, number in queue.narrowed().values_list("state", "reason").annotate(Count("*")):
+        found.states[state] += number
+        if reason:
+            found.reasons[state][reason] = number
+    found.states[AUDIT] = replace(queue, state=AUDIT).cases().count()
+    return found
+
+
+class Pace(NamedTuple):
+    days: dict[date, int]  # every day of the period, oldest first
+    today: int
+    per_day: float  # over the days on which anything was judged
+
+
+def pace(source: str, curator: User | None = None, days: int = 14) -> Pace:
+    """Judgements a day, everyone's or one curator's."""
+    start = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days=days - 1)
+    made = Judgement.objects.standing().filter(made_at__gte=start, divided_at=None).exclude(purpose=Purpose.IMPORTED)
+    if curator:
+        made = made.filter(curator=curator)
+    by_day = {}
+    for day in (start + timedelta(days=number) for number in range(days)):
+        of_day = made.filter(made_at__gte=day, made_at__lt=day + timedelta(days=1))
+        by_day[day.date()] = of_day.filter(Exists(Case.objects.filter(pk=OuterRef("case"), source=source))).count()
+    worked = [number for number in by_day.values() if number]
+    return Pace(by_day, by_day[max(by_day)], sum(worked) / len(worked) if worked else 0.0)
+
+
+class Likely(NamedTuple):
+    sheet: Sheet
+    column: Column
+
+
+def likely_matches(queue: Queue, curator: User, limit: int = 20) -> list[Likely]:
+    """One profile a case, likeliest first, that the run leans to and nobody else wants.
+
+    Of the state LINKED these are automatic links, which confirming turns into gold; otherwise of the open cases.
+    """
+    if (run := Run.objects.current(queue.source)) is None:
+        return []
+    automatic = queue.state == State.LINKED
+    cases = replace(queue, state=State.LINKED if automatic else State.OPEN).open_to(curator).order_by()
+    cases = cases.filter(priority__lt=DOUBTED_LINK).exclude(pk__in=AuditItem.objects.waiting().values("case"))
+    others = {"profile": OuterRef("profile")}
+    rivals = Candidate.objects.filter(**others, run=run).exclude(decision="no_match").exclude(pk=OuterRef("pk"))
+    owners = Link.objects.filter(**others).exclude(academic=OuterRef("academic"), origin=Link.Origin.RUN)
+    judged = JudgedPair.objects.filter(**others, case__academic=OuterRef("academic"))
+    candidates = Candidate.objects.filter(
+        ~Exists(rivals),
+        ~Exists(owners),
+        ~Exists(judged),
+        run=run,
+        academic__in=cases.values("academic"),
+        decision="match" if automatic else "review",
+        predicted=True,
+    ).exclude(reason__in=NOT_IN_BULK)
+    best: dict[int, int] = {}
+    for academic, profile in candidates.order_by(F("probability").desc(), "pk").values_list("academic", "profile")[
+        : 5 * limit
+    ]:
+        if len(best) < limit:
+            best.setdefault(academic, profile)
+    found = {case.academic_id: case for case in cases.filter(academic__in=best).select_related("academic")}
+    return [
+        Likely(sheet, column)
+        for sheet in (sheets([found[pk] for pk in best if pk in found], Purpose.BULK, {}) if found else ())
+        for column in sheet.columns
+        if column.profile.pk == best[sheet.case.academic_id]
+    ]
