@@ -14,10 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from matching.methods.memory import Memory
 from matching.sources.paper import NAMESPACE_BITS, PackedPaper, Paper, paper_key
 
 # Raise it when the matrices change meaning, so that cached ones are built again.
-LAYOUT = 1
+LAYOUT = 2
 _ONLY_LETTERS = bytes(byte if chr(byte).isalpha() or byte > 127 else 32 for byte in range(256)).lower()
 
 
@@ -40,6 +41,11 @@ class Corpus:
     names: Sequence[tuple[str, str]]  # given names and surname, as printed
     places: Sequence[tuple[str, str]]  # name and city
     orcids: dict[str, str]  # by author id
+
+    @cached_property
+    def memory(self) -> Memory:
+        """Keeps nothing unless this very corpus was loaded from a folder: a changed copy starts afresh."""
+        return Memory()
 
     @cached_property
     def papers_of(self) -> csr_array:
@@ -111,6 +117,7 @@ class Corpus:
 
     def save(self, folder: Path) -> None:
         plain = {}
+        (folder / "derived").mkdir()
         for field in fields(self):
             value = getattr(self, field.name)
             if isinstance(value, csr_array):
@@ -139,7 +146,9 @@ class Corpus:
                 values[field.name] = list(map(tuple, values[field.name]))
             elif field.name not in values:
                 values[field.name] = mapped(field.name)
-        return cls(**values)
+        corpus = cls(**values)
+        vars(corpus)["memory"] = Memory(folder / "derived")
+        return corpus
 
 
 def ones(matrix: csr_array) -> csr_array:

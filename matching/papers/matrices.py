@@ -28,6 +28,7 @@ def load_corpus(work: Work, source: str) -> Corpus:
         draft.mkdir()
         corpus.save(draft)
         draft.rename(folder)
+        return Corpus.load(folder)
     return corpus
 
 
