@@ -121,7 +121,7 @@ class Counts(NamedTuple):
 def counts(queue: Queue) -> Counts:
     """For the queue's source, university and area, whatever its state and reason."""
     found = Counts(Counter(), {state: Counter() for state in State.values})
-    for state, reason, number in queue.narrowed().values_list("state", "reason").annotate(Count("*")):
+    for state, reason, number in queue.narrowed().values_list("state", "reason").annotate(number=Count("*")):
         found.states[state] += number
         if reason:
             found.reasons[state][reason] = number
