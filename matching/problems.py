@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -71,11 +72,21 @@ def given_pairs(source: str, corpus: Corpus, rows: Sequence[PairRow]) -> Problem
 
 
 def name_candidates(corpus: Corpus, people: Sequence[Person]) -> set[Pair]:
-    index = NameIndex([(person.given, person.surname) for person in people])
+    names = [(person.given, person.surname) for person in people]
+    fitting = corpus.memory.recall_each("fitting", names, partial(_fitting_profiles, corpus))
+    return {Pair(academic, profile) for academic, profiles in enumerate(fitting) for profile in profiles}
+
+
+def _fitting_profiles(corpus: Corpus, names: Sequence[tuple[str, str]]) -> list[tuple[str, ...]]:
+    index = NameIndex(names)
     fitting = {name: found for name, printed in enumerate(corpus.names) if (found := index.find(*printed))}
     bylines = np.isin(corpus.byline_names, list(fitting))
     signatures = set(zip(corpus.byline_names[bylines].tolist(), corpus.byline_profiles[bylines].tolist(), strict=True))
-    return {Pair(academic, corpus.profiles[profile]) for name, profile in signatures for academic, _ in fitting[name]}
+    profiles: list[set[str]] = [set() for _ in names]
+    for name, profile in signatures:
+        for place, _ in fitting[name]:
+            profiles[place].add(corpus.profiles[profile])
+    return list(map(tuple, profiles))
 
 
 def _problem(source: str, corpus: Corpus, registry: Registry, pairs: list[Pair], unlearned: Collection[str]) -> Problem:

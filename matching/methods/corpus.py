@@ -1,11 +1,8 @@
 """One source's papers as sparse matrices, built once and mapped from disk afterwards."""
 
-from array import array
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 from dataclasses import dataclass, fields
 from functools import cached_property
-from itertools import count
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,11 +12,11 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from matching.methods.memory import Memory
-from matching.sources.paper import NAMESPACE_BITS, PackedPaper, Paper, paper_key
+from matching.methods.parts import Part, joined, read_part
+from matching.sources.paper import NAMESPACE_BITS, PackedPaper
 
 # Raise it when the matrices change meaning, so that cached ones are built again.
 LAYOUT = 2
-_ONLY_LETTERS = bytes(byte if chr(byte).isalpha() or byte > 127 else 32 for byte in range(256)).lower()
 
 
 @dataclass(frozen=True)
@@ -50,14 +47,18 @@ class Corpus:
     @cached_property
     def papers_of(self) -> csr_array:
         """Profile × paper, with one more row, empty, which `rows` gives for a profile without papers."""
-        shape = (len(self.profiles) + 1, len(self.years))
-        return ones(
-            csr_array((np.ones(len(self.byline_papers), np.float32), (self.byline_profiles, self.byline_papers)), shape)
-        )
+        return self.memory.recall("papers_of", self._papers_of)
 
     @cached_property
     def coauthors(self) -> csr_array:
         """The unweighted co-author graph W, normalised as D^-½ W D^-½; its rows are those of `papers_of`."""
+        return self.memory.recall("coauthors", self._coauthors)
+
+    def _papers_of(self) -> csr_array:
+        cells = np.ones(len(self.byline_papers), np.float32), (self.byline_profiles, self.byline_papers)
+        return ones(csr_array(cells, (len(self.profiles) + 1, len(self.years))))
+
+    def _coauthors(self) -> csr_array:
         graph = self.papers_of @ self.papers_of.T
         degrees = np.maximum(np.diff(graph.indptr) - 1, 1)
         weights = (degrees**-0.5).astype(np.float32)
@@ -76,43 +77,32 @@ class Corpus:
 
     @classmethod
     def from_papers(cls, papers: Iterable[PackedPaper]) -> Self:
-        words, venues, places = _Rows(), _Rows(), _Rows()
-        profiles: dict[str, int] = defaultdict(count().__next__)
-        names: dict[tuple[str, str], int] = defaultdict(count().__next__)
-        orcids: dict[str, str] = {}
-        facts, bylines, cited, cited_ends = array("q"), array("i"), array("q"), array("q", [0])
-        for row, (paper, references) in enumerate(papers):
-            author_count = max(paper.author_count or 0, len(paper.authors))
-            facts.extend((paper_key(paper.source, paper.id), paper.year or 0, author_count))
-            cited.frombytes(references.tobytes())
-            cited_ends.append(len(cited))
-            words.add(_words(paper))
-            venues.add([*paper.subjects, paper.venue.casefold()] if paper.venue else paper.subjects)
-            for author in paper.authors:
-                if author.id:
-                    bylines.extend((row, profiles[author.id], names[author.given or "", author.surname or ""]))
-                    places.add(author.affiliations)
-                    if author.orcid:
-                        orcids[author.id] = author.orcid
-        works, columns = np.unique(np.frombuffer(cited, np.int64), return_inverse=True)
-        keys, years, author_counts = np.frombuffer(facts, np.int64).reshape(-1, 3).T
-        byline_papers, byline_profiles, byline_names = np.frombuffer(bylines, np.int32).reshape(-1, 3).T.copy()
+        return cls.from_parts([read_part(papers)])
+
+    @classmethod
+    def from_parts(cls, parts: Sequence[Part]) -> Self:
+        keys, years, author_counts, reference_counts = np.concatenate([part.facts for part in parts]).T
+        works, cited = _numbered(np.concatenate([part.references for part in parts]))
+        words, venues, profiles, names, places = (
+            joined([getattr(part, name) for part in parts])
+            for name in ("words", "venues", "profiles", "names", "affiliations")
+        )
         return cls(
             paper_keys=keys.copy(),
             years=years.astype(np.int16),
             author_counts=author_counts.astype(np.int32),
-            references=_matrix(columns, cited_ends, len(works)),
+            references=_matrix(cited, reference_counts, works),
             reference_namespaces=(works & NAMESPACE_BITS).astype(np.int8),
-            words=words.matrix(),
-            venues=venues.matrix(),
-            byline_papers=byline_papers,
-            byline_profiles=byline_profiles,
-            byline_names=byline_names,
-            byline_places=places.matrix(),
-            profiles=list(profiles),
-            names=list(names),
-            places=[(place.name or "", place.city or "") for place in places.columns],
-            orcids=orcids,
+            words=_matrix(*words),
+            venues=_matrix(*venues),
+            byline_papers=np.repeat(np.arange(len(keys), dtype=np.int32), profiles.lengths),
+            byline_profiles=profiles.places,
+            byline_names=names.places,
+            byline_places=_matrix(*places),
+            profiles=profiles.values,
+            names=names.values,
+            places=[(place.name or "", place.city or "") for place in places.values],
+            orcids={profile: orcid for part in parts for profile, orcid in part.orcids.items()},
         )
 
     def save(self, folder: Path) -> None:
@@ -157,28 +147,18 @@ def ones(matrix: csr_array) -> csr_array:
     return matrix
 
 
-def _words(paper: Paper) -> Iterable[bytes]:
-    text = " ".join((paper.title, *paper.keywords, paper.abstract or ""))
-    return dict.fromkeys(text.encode().translate(_ONLY_LETTERS).split())
+def _numbered(hashes: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+    """As `np.unique` with its inverse, in half the memory."""
+    order = hashes.argsort()
+    hashes.sort()
+    first = np.r_[True, hashes[1:] != hashes[:-1]][: len(hashes)]
+    places = np.empty(len(hashes), np.int32)
+    places[order] = np.cumsum(first, dtype=np.int32) - 1
+    return hashes[first], places
 
 
-class _Rows:
-    """Collects a matrix row by row, giving each new value a column."""
-
-    def __init__(self) -> None:
-        self.columns: dict[Any, int] = defaultdict(count().__next__)
-        self._indices, self._ends = array("i"), array("q", [0])
-
-    def add(self, values: Iterable[Any]) -> None:
-        self._indices.extend(map(self.columns.__getitem__, values))
-        self._ends.append(len(self._indices))
-
-    def matrix(self) -> csr_array:
-        return _matrix(self._indices, self._ends, len(self.columns))
-
-
-def _matrix(indices: Any, ends: Any, width: int) -> csr_array:
-    parts = np.ones(len(indices), np.float32), np.asarray(indices, np.int32), np.asarray(ends, np.int32)
-    matrix = csr_array(parts, (len(ends) - 1, width))
+def _matrix(columns: NDArray[np.int32], lengths: NDArray[Any], values: Sized) -> csr_array:
+    ends = np.r_[0, np.cumsum(lengths)].astype(np.int32)
+    matrix = csr_array((np.ones(len(columns), np.float32), columns, ends), (len(lengths), len(values)))
     matrix.sum_duplicates()
     return ones(matrix)

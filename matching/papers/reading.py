@@ -48,10 +48,11 @@ def corpus_version(source: str) -> str:
     return xxh3_64_hexdigest(b"".join(uid.bytes for uid in batches))
 
 
-def all_papers(source: str) -> Iterator[PackedPaper]:
-    """In the order of their keys, so that results do not depend on the order of imports."""
-    papers = visible_papers().filter(source=source).order_by("key").values_list("key", "record", "references")
-    last = -1
+def all_papers(source: str, part: int = 0, parts: int = 1) -> Iterator[PackedPaper]:
+    """Or one of so many equal parts. In the order of their keys, so that the order of imports changes no result."""
+    last, end = ((number << 63) // parts - 1 for number in (part, part + 1))
+    rows = visible_papers().filter(source=source, key__lte=end)
+    papers = rows.order_by("key").values_list("key", "record", "references")
     # Page by page: on SQLite, a connection that is in the middle of a read cannot report progress.
     while page := list(papers.filter(key__gt=last)[:2000]):
         yield from (unpack(record, references) for _, record, references in page)
