@@ -1,5 +1,6 @@
 """What has been derived from one version of a corpus, kept on disk so that the next run need not derive it again."""
 
+import pickle
 import tempfile
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
@@ -37,12 +38,17 @@ class Memory:
         self, name: str, items: Sequence[K], derive: Callable[[list[K]], Iterable[T]], key: Any = ()
     ) -> list[T]:
         """A small value for each item. `derive` is given only the new items, so none may depend on the others."""
-        known: dict[K, T] = self.recall(name, dict, key)
+        # joblib's own pickler is written in Python, and slow on many small objects.
+        known: dict[K, T] = pickle.loads(self.recall(name, lambda: pickle.dumps({}), key))
         if new := [item for item in dict.fromkeys(items) if item not in known]:
             known.update(zip(new, derive(new), strict=True))
-            if self.folder:
-                _keep(_path(self.folder, name, key), known)
+            self.keep(name, pickle.dumps(known), key)
         return [known[item] for item in items]
+
+    def keep(self, name: str, value: Any, key: Any = ()) -> None:
+        """Replaces what `recall` gives."""
+        if self.folder:
+            _keep(_path(self.folder, name, key), value)
 
 
 def _path(folder: Path, name: str, key: Any) -> Path:
