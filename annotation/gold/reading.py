@@ -98,14 +98,14 @@ def _source_by_shape(author_id: str) -> str | None:
 def _read(path: Path, name: str) -> PairFile:
     kind = Path(name).suffix.lower()
     if kind not in (".zip", ".jsonl"):
-        return read_pairs(path, name)
+        return read_pairs(path, name, labelled=True)
     with tempfile.TemporaryDirectory() as folder:
         table = Path(folder) / LABELS_FILE
         if kind == ".zip":
             table.write_bytes(_unpacked(path, name))
-            return read_pairs(table, name)
+            return read_pairs(table, name, labelled=True)
         unreadable = _lines_to_table(path, name, table)
-        file = read_pairs(table, name)
+        file = read_pairs(table, name, labelled=True)
     # The table has a header where the lines have none.
     rejected: list[Rejected] = [{**row, "row": row["row"] - 1} for row in file.rejected]
     return PairFile(file.header, [row._replace(number=row.number - 1) for row in file.rows], rejected + unreadable)

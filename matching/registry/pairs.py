@@ -14,6 +14,8 @@ from matching.registry.tables import BadRow, Columns, Table, read_tables
 LABELS = dict.fromkeys(("1", "true", "vero", "yes", "y", "si", "sì", "si'"), True)
 LABELS |= dict.fromkeys(("0", "false", "falso", "no", "n"), False)
 OPAQUE_ID = re.compile(r"[A-Za-z][\w.:-]{0,63}")  # the paper format allows ids of any shape
+SHORT_ID = re.compile(r"a\d{1,6}")  # too short to be OpenAlex's in the wrong letter case
+REAL_ID = re.compile(r"\d{7}")
 
 
 class PairRow(NamedTuple):
@@ -35,17 +37,18 @@ class PairFile(NamedTuple):
     rejected: list[Rejected]
 
 
-def read_pairs(path: Path, name: str = "") -> PairFile:
-    """`name` is what messages call the file, by default its own name."""
+def read_pairs(path: Path, name: str = "", *, labelled: bool = False) -> PairFile:
+    """`name` is what messages call the file, by default its own. Only with `labelled` can a label spoil a row."""
     name = name or Path(path).name
     tables = read_tables(Path(path), name, _suffices, "a name, a field (RF or AD) and a profile id (AUID)")
     if any(table.header != tables[0].header for table in tables):
         raise Refused(f"{name}: several sheets hold pairs under different headers; keep one")
     rows: list[PairRow] = []
     for table in tables:
+        real = any(REAL_ID.search(cells[place]) for _, cells in table.rows for place in table.columns["ids"])
         for number, cells in table.rows:
             try:
-                rows.extend(_pairs(table, number, cells))
+                rows.extend(_pairs(table, number, cells, labelled=labelled, among_real_ids=real))
             except BadRow as error:
                 table.reject(number, error)
     rejected = [row for table in tables for row in sorted(table.rejected, key=lambda row: row["row"])]
@@ -60,25 +63,27 @@ def _whole(number: str) -> str:
     return re.sub(r"^(\d+)[.,]0+$", r"\1", number)
 
 
-def _pairs(table: Table, number: int, cells: list[str]) -> Iterator[PairRow]:
+def _pairs(table: Table, number: int, cells: list[str], *, labelled: bool, among_real_ids: bool) -> Iterator[PairRow]:
     given, surname = name_in(table, cells)
     label = _whole(table.value(cells, "label"))
-    if label and label.lower() not in LABELS:
+    if labelled and label and label.lower() not in LABELS:
         raise BadRow(f"the label “{label[:20]}” is neither 1 nor 0")
     codes = codes_in(table, cells)
     person = (_whole(table.value(cells, "id")), given, surname, codes.field, codes.discipline)
-    place, profiles = _profiles(table, cells)
+    place, profiles = _profiles(table, cells, among_real_ids)
     for profile in profiles:
         own_cells = cells if len(profiles) == 1 else [*cells[:place], profile, *cells[place + 1 :]]
         yield PairRow(number, own_cells, *person, table.value(cells, "university"), profile, LABELS.get(label.lower()))
 
 
-def _profiles(table: Table, cells: list[str]) -> tuple[int, list[str]]:
+def _profiles(table: Table, cells: list[str], among_real_ids: bool) -> tuple[int, list[str]]:
     """The first column that holds profiles, and those; an ORCID column beside it is not one."""
     for place in table.columns["ids"]:
         cell = cells[place].strip()
         found = author_ids(cell)
-        if found.problems and OPAQUE_ID.fullmatch(cell):
+        # Among a source's real ids, a mere word is someone's remark.
+        remark = among_real_ids and not any(map(str.isdigit, cell))
+        if (found.problems or SHORT_ID.fullmatch(cell)) and OPAQUE_ID.fullmatch(cell) and not remark:
             return place, [cell]
         if found.problems:
             raise BadRow(found.problems[0])

@@ -81,7 +81,7 @@ def test_several_ids_in_a_cell_are_several_pairs(tmp_path):
 def test_bad_rows_are_listed_with_their_number_and_cause(tmp_path):
     start = ROWS[1][:6]
     bad = [[*start, "5.72E+10", 1], [*start, 7, "maybe"], [*start, "", 1], [*ROWS[1], "x"], [3, "", *ROWS[1][2:]]]
-    pairs = read_pairs(write(tmp_path / "a.csv", [["Title"], HEADER, *bad, ROWS[0]]))
+    pairs = read_pairs(write(tmp_path / "a.csv", [["Title"], HEADER, *bad, ROWS[0]]), labelled=True)
     assert [row.number for row in pairs.rows] == [8]
     causes = ["lost digits", "neither 1 nor 0", "no profile id", "9 cells", "no given name"]
     for number, (rejected, cause) in enumerate(zip(pairs.rejected, causes, strict=True), 3):
@@ -175,3 +175,12 @@ def test_a_ruined_id_is_reported_and_never_guessed(cell):
     profiles, orcids, (problem,) = author_ids(cell)
     assert not profiles + orcids
     assert cell in problem
+
+
+def test_a_remark_among_real_ids_is_no_profile_and_an_odd_label_matters_only_where_labels_do(tmp_path):
+    def profiles(*ids):
+        rows = [[*ROWS[1][:6], author_id, "?"] for author_id in ids]
+        return [row.profile for row in read_pairs(write(tmp_path / "a.csv", [HEADER, *rows])).rows]
+
+    assert profiles("7004367821", "assente", "a5000000001") == ["7004367821", "A5000000001"]
+    assert profiles("main", "a1") == ["main", "a1"]
