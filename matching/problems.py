@@ -99,6 +99,7 @@ def _problem(source: str, corpus: Corpus, registry: Registry, pairs: list[Pair],
         seeds=[pair for pair in _trusted_links(source, registry) if pair.profile not in hidden],
         pairs=pairs,
         rejections=[pair for pair in rejections if pair.profile not in hidden],
+        held_out=frozenset(hidden),
     )
 
 

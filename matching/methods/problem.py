@@ -43,6 +43,7 @@ class Problem:
     pairs: Sequence[Pair]
     rejections: Sequence[Pair] = ()
     under_evaluation: bool = False  # then no profile of `pairs` serves even as a provisional seed
+    held_out: frozenset[str] = frozenset()  # nor does any of these profiles, ever
 
 
 class Question(NamedTuple):

@@ -221,3 +221,9 @@ def test_the_threshold_keeps_the_expected_error(doubts, error):
     taken = doubts[doubts <= most_doubt(doubts, error)]
     assert taken.sum() <= error * len(taken) + 1e-9
     assert np.count_nonzero(doubts <= error / 2) <= len(taken)
+
+
+def test_a_profile_kept_for_evaluation_is_no_provisional_seed_in_a_whole_run():
+    world = World(seeds=0).crowd(60)
+    kept = frozenset(pair.profile for pair in world.pairs)
+    assert decide(world.problem(under_evaluation=False, held_out=kept)).summary["provisional_seeds"] == 0

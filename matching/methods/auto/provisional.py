@@ -65,6 +65,7 @@ def unrivalled(problem: Problem) -> list[Pair]:
         if pair.academic in wanted
         and academics[pair.academic] == profiles[pair.profile] == 1
         and claimants[pair.profile] <= {pair.academic}
+        and pair.profile not in problem.held_out
         and identity.bylines >= FEWEST_PAPERS
         and identity.fit >= Fit.INITIALS
     ]
