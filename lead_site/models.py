@@ -1,5 +1,6 @@
 from django.contrib.auth.models import AbstractUser
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 
@@ -29,3 +30,13 @@ class User(AbstractUser):
     @property
     def is_admin(self) -> bool:
         return self.acts_as(Role.ADMIN)
+
+
+class LoginAttempt(models.Model):
+    """A failed login, or one that is being checked. lead_site/logins.py keeps it for a few minutes."""
+
+    counter = models.CharField(max_length=64, db_index=True, help_text="A keyed hash of who tried, or of the account.")
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return str(self.at)

@@ -7,6 +7,7 @@ from typing import Any
 
 import dj_database_url
 
+from lead_site.addresses import address, public_address
 from lead_site.home import home, secret_key
 
 env = os.environ.get
@@ -15,7 +16,7 @@ LEAD_HOME = home()
 LEAD_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
 LEAD_DEMO = bool(env("LEAD_DEMO"))
 # A job whose process has been silent for this long is taken to be dead.
-LEAD_LEASE_SECONDS = float(env("LEAD_LEASE_SECONDS") or 40)
+LEAD_LEASE_SECONDS = float(env("LEAD_LEASE_SECONDS") or 30)
 
 LEAD_SCOPUS_URL = env("LEAD_SCOPUS_URL") or "https://api.elsevier.com/content/"
 LEAD_OPENALEX_URL = env("LEAD_OPENALEX_URL") or "https://api.openalex.org/"
@@ -32,6 +33,17 @@ ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 DEBUG = False
 SECRET_KEY = env("LEAD_SECRET_KEY") or secret_key(LEAD_HOME)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env("LEAD_HOSTS", "").replace(",", " ").split()]
+
+# Behind a TLS proxy. lead_site/serving.py has waitress read the proxy's headers.
+LEAD_PUBLIC_URL = public_address()
+LEAD_PROXY = env("LEAD_PROXY") or "127.0.0.1"
+if LEAD_PUBLIC_URL:
+    ALLOWED_HOSTS.append(str(LEAD_PUBLIC_URL.hostname))
+    SECURE_SSL_HOST = LEAD_PUBLIC_URL.netloc.lower().removesuffix(":443")
+    CSRF_TRUSTED_ORIGINS = [f"https://{SECURE_SSL_HOST}"]
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = True
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    SECURE_HSTS_SECONDS = 180 * 24 * 3600
 
 INSTALLED_APPS = [
     "lead_site",
@@ -78,7 +90,9 @@ TEMPLATES = [
 ]
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
+STORAGES = {"staticfiles": {"BACKEND": "lead_site.assets.VersionedStorage"}}
 WHITENOISE_USE_FINDERS = True
+WHITENOISE_MAX_AGE = 365 * 24 * 3600
 
 SQLITE: dict[str, Any] = {
     "ENGINE": "django.db.backends.sqlite3",
@@ -91,14 +105,19 @@ SQLITE: dict[str, Any] = {
         "timeout": 60,
     },
 }
-DATABASES = {
-    "default": dj_database_url.config(conn_max_age=600, conn_health_checks=True) if env("DATABASE_URL") else SQLITE
-}
+DATABASES = {"default": SQLITE}
+if address("DATABASE_URL", "postgres", "postgresql"):
+    server = dj_database_url.parse(os.environ["DATABASE_URL"].strip(), conn_max_age=600, conn_health_checks=True)
+    # A server that has vanished must not hold a page or a job for hours.
+    patience = {"connect_timeout": 10, "keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
+    DATABASES["default"] = {**server, "OPTIONS": patience | server.get("OPTIONS", {})}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-REDIS_URL = env("REDIS_URL", "")
+REDIS_URL = os.environ["REDIS_URL"].strip() if address("REDIS_URL", "redis", "rediss") else ""
 CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{LEAD_HOME / 'broker.sqlite3'}"
-CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2} if REDIS_URL else {"connect_args": {"timeout": 60}}
+CELERY_BROKER_TRANSPORT_OPTIONS = (
+    {"socket_connect_timeout": 2, "socket_timeout": 10} if REDIS_URL else {"connect_args": {"timeout": 60}}
+)
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_DEFAULT_QUEUE = "default"
 CELERY_TASK_IGNORE_RESULT = True
@@ -122,7 +141,9 @@ TIME_ZONE = "Europe/Rome"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {
+        "plain": {"class": "lead_site.logs.Formatter", "format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     # At DEBUG, httpcore logs response headers, in which Scopus has been seen to repeat the key.

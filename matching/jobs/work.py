@@ -63,7 +63,7 @@ class Work:
     def check(self, **changes: Any) -> None:
         """Stops unless the job is still this process's. Call it inside the transaction that publishes results."""
         self._reported = time.monotonic()
-        if not self._row.update(lease_until=board.lease_end(), **changes):
+        if not self._row.update(**board.new_lease(), **changes):
             raise Stopped
 
     def gather(
@@ -83,13 +83,15 @@ class Work:
         if settings.REDIS_URL or not self._in_command:
             for step in list(steps.filter(state=State.WAITING).only("queue")):
                 board.wake(step)
+        # Helping means that no worker is needed. A worker keeps off another queue until nobody seems to serve it.
+        helps = self._in_command or queue == self.job.queue
+        patient_until = time.monotonic() + board.lease().total_seconds()
         while (states := Counter(steps.values_list("state", flat=True))).keys() - {State.DONE}:
             self.progress(activity, states[State.DONE], states.total())
             if failed := steps.filter(state__in=(State.FAILED, State.CANCELLED)).first():
                 raise Refused(failed.error or "A step was cancelled.")
-            # Helping means that no worker is needed, but a worker keeps off a queue that is not its own.
             free = steps.filter(state=State.WAITING, not_before__lte=timezone.now()).values_list("pk", flat=True).last()
-            helps = self._in_command or queue == self.job.queue
+            helps = helps or (time.monotonic() > patient_until and not board.is_attended(queue=queue))
             if not (free and helps and perform(free, in_command=self._in_command)):
                 time.sleep(POLL_SECONDS)
                 board.reclaim_lapsed()
@@ -119,6 +121,8 @@ def perform(job_id: int, watcher: Watcher | None = None, *, in_command: bool = F
         with _keeping_lease(pk=job.pk, holder=job.holder):
             result = import_string(job.function)(work, **job.arguments)
         work.finish(State.DONE, result=result, activity="")
+        if job.parent_id is None:
+            board.forget_old_steps()
     except Stopped:
         pass
     except Postpone as pause:
@@ -127,7 +131,10 @@ def perform(job_id: int, watcher: Watcher | None = None, *, in_command: bool = F
         work.finish(State.FAILED, error=str(refusal))
     except (OSError, DatabaseError) as fault:
         # If the database is gone this fails too, and the job is taken up again when its lease ends.
-        work.finish(State.FAILED, error=f"Storage failed: {' '.join(str(fault).split())}")
+        try:
+            work.finish(State.FAILED, error=f"Storage failed: {' '.join(str(fault).split())}")
+        except DatabaseError:
+            raise fault from None
     except Exception as fault:
         logger.exception("Job %s crashed.", job.pk)
         work.finish(State.FAILED, error=f"Unexpected {type(fault).__name__}; the log has the details.")
@@ -139,7 +146,7 @@ def run_here(
 ) -> Any:
     """Like `submit`, but does the job in this process and gives its result."""
     job = Job.objects.create(
-        function=board.name_of(function), arguments=arguments, attached=True, lease_until=board.lease_end(), **options
+        function=board.name_of(function), arguments=arguments, attached=True, **board.new_lease(), **options
     )
     try:
         with _keeping_lease(pk=job.pk):
@@ -166,7 +173,7 @@ def _keeping_lease(**job: Any) -> Iterator[None]:
     def renew() -> None:
         while not ended.wait(board.lease().total_seconds() / 5):
             with suppress(DatabaseError):
-                Job.objects.filter(state__in=Job.OPEN, **job).update(lease_until=board.lease_end())
+                Job.objects.filter(state__in=Job.OPEN, **job).update(**board.new_lease())
             connection.close()
 
     threading.Thread(target=renew, daemon=True).start()

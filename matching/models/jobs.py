@@ -27,6 +27,7 @@ class Job(models.Model):
     state = models.CharField(max_length=16, choices=State, default=State.WAITING, db_index=True)
     holder = models.UUIDField(null=True)
     lease_until = models.DateTimeField(null=True)
+    suspected = models.BooleanField(default=False, help_text="Its lease ran out, and was extended once.")
     not_before = models.DateTimeField(default=timezone.now)
     woken_at = models.DateTimeField(default=timezone.now)
     lapses = models.PositiveSmallIntegerField(default=0, help_text="How often its process died.")

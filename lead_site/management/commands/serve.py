@@ -1,6 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.db import connection
+
 from lead_site.accounts import has_admin, one_off_login
 from lead_site.serving import serve
 from matching.management.base import LeadCommand
@@ -16,8 +18,13 @@ class Command(LeadCommand):
     def run(self, **options: Any) -> dict[str, Any]:
         def announce(address: str) -> None:
             # Only now that the port is ours: a password that was set must also be shown.
-            self.report({"address": address, **({} if has_admin() else one_off_login())})
+            self.report({"address": address, **({} if has_admin() else _first_login())})
             self.stdout.flush()
 
         serve(options["host"], options["port"], announce)
         return {}
+
+
+def _first_login() -> dict[str, str]:
+    # With a database server this is a service, whose output goes to a log.
+    return one_off_login() if connection.vendor == "sqlite" else {"note": "There is no admin yet: run `lead setup`."}

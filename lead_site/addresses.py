@@ -1,0 +1,26 @@
+"""Settings that are URLs. A bad one stops the program with a line that does not repeat it: it may hold a password."""
+
+import os
+import sys
+from contextlib import suppress
+from urllib.parse import SplitResult, urlsplit
+
+
+def address(variable: str, *schemes: str) -> SplitResult | None:
+    if not (text := os.environ.get(variable, "").strip()):
+        return None
+    with suppress(ValueError):
+        url = urlsplit(text)
+        # An unescaped /, ? or # in a password ends the host early, and leaves the @ behind it.
+        if url.scheme in schemes and url.port != 0 and "@" not in url.path + url.fragment:
+            return url
+    sys.exit(
+        f"{variable} must be a URL that begins with {schemes[0]}://, with any / ? # in a password percent-encoded."
+    )
+
+
+def public_address() -> SplitResult | None:
+    url = address("LEAD_PUBLIC_URL", "https")
+    if url and (not url.hostname or url.username or url.path.strip("/") or url.query):
+        sys.exit("LEAD_PUBLIC_URL must be a host of its own with no path, such as https://lead.example.org.")
+    return url
