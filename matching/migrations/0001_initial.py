@@ -112,6 +112,7 @@ class Migration(migrations.Migration):
                 ('state', models.CharField(choices=[('waiting', 'Waiting'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed'), ('cancelled', 'Cancelled')], db_index=True, default='waiting', max_length=16)),
                 ('holder', models.UUIDField(null=True)),
                 ('lease_until', models.DateTimeField(null=True)),
+                ('suspected', models.BooleanField(default=False, help_text='Its lease ran out, and was extended once.')),
                 ('not_before', models.DateTimeField(default=django.utils.timezone.now)),
                 ('woken_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('lapses', models.PositiveSmallIntegerField(default=0, help_text='How often its process died.')),
