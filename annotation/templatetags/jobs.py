@@ -1,0 +1,67 @@
+"""Jobs as people read them: `{% load jobs %}`."""
+
+from datetime import timedelta
+
+from django import template
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from django.utils.formats import number_format
+from django.utils.translation import gettext as _
+
+from matching.models import Job
+
+State = Job.State
+# A free worker takes a job within a second, or at its next sweep.
+PATIENCE = timedelta(seconds=20)
+TONES = {State.RUNNING: "info", State.DONE: "good", State.FAILED: "bad"}
+
+register = template.Library()
+
+
+@register.filter
+def job_tone(job: Job) -> str:
+    return TONES.get(State(job.state), "")
+
+
+@register.filter
+def holdup(job: Job) -> str:
+    """Why an open job is not moving: "parked", "lane", "no_worker", "no_llm_worker", or nothing."""
+    now = timezone.now()
+    if job.state == State.RUNNING:
+        if job.lease_until and job.lease_until < now - PATIENCE:
+            return "no_worker"
+        steps = job.steps.exclude(queue=job.queue)
+        waiting = steps.filter(state=State.WAITING, not_before__lt=now - PATIENCE)
+        return (
+            "no_llm_worker"
+            if not job.attached and waiting.exists() and _is_idle(Job.objects.filter(queue="llm"))
+            else ""
+        )
+    if job.not_before > now:
+        return "parked"
+    lane = Job.objects.filter(lane=job.lane).exclude(lane="")
+    if lane.filter(state=State.RUNNING, lease_until__gt=now).exists():
+        return "lane"
+    return "no_worker" if job.not_before < now - PATIENCE and _is_idle(lane) else ""
+
+
+def _is_idle(jobs: QuerySet[Job]) -> bool:
+    lately = timezone.now() - PATIENCE
+    return not jobs.filter(Q(state=State.RUNNING, lease_until__gt=lately) | Q(finished_at__gt=lately)).exists()
+
+
+@register.filter
+def seconds_taken(job: Job) -> float | None:
+    return (job.finished_at - job.started_at).total_seconds() if job.started_at and job.finished_at else None
+
+
+@register.filter
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return ""
+    minutes, rest = divmod(round(seconds), 60)
+    if not minutes:
+        return _("%s s") % number_format(round(seconds, 1), 1)
+    if minutes < 60:
+        return _("%(minutes)d min %(seconds)d s") % {"minutes": minutes, "seconds": rest}
+    return _("%(hours)d h %(minutes)d min") % {"hours": minutes // 60, "minutes": minutes % 60}
