@@ -1,8 +1,9 @@
 """Storing papers in short writes that become visible together."""
 
+import logging
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from matching.registry.names import fold
 from matching.sources.files import read_papers
 from matching.sources.paper import NAMESPACE_BITS, NO_ID, Author, PackedPaper, Paper, is_cluster, pack, paper_key
 
+logger = logging.getLogger(__name__)
 # The index is written out when it holds this many names, which bounds an import's memory.
 NAMES_IN_MEMORY = 1_000_000
 MAX_REJECTED = 100_000
@@ -28,19 +30,22 @@ MAX_REJECTED = 100_000
 def import_papers(work: Work, files: list[list[str]]) -> dict[str, Any]:
     """The job behind `import_papers`. `files` are pairs of path and name."""
     rejected: list[Rejected] = []
-
-    def good_papers() -> Iterable[Paper]:
-        for path, name in files:
-            for item in read_papers(Path(path), name):
-                if isinstance(item, Paper):
-                    yield item
-                elif len(rejected) < MAX_REJECTED:
-                    rejected.append(item)
-                else:
-                    raise Refused(f"{name}: over {MAX_REJECTED:,} rows are bad; the last: {item['reason']}")
-
-    counts = store_papers(work, good_papers())
+    counts = store_papers(work, good_papers(files, rejected))
     return {**counts, "papers": paper_counts().total(), "rejected": rejected}
+
+
+def good_papers(
+    files: list[list[str]], rejected: list[Rejected], warn: Callable[[str], None] = logger.warning
+) -> Iterable[Paper]:
+    """The files' papers. Their bad rows go into `rejected`."""
+    for path, name in files:
+        for item in read_papers(Path(path), name, warn):
+            if isinstance(item, Paper):
+                yield item
+            elif len(rejected) < MAX_REJECTED:
+                rejected.append(item)
+            else:
+                raise Refused(f"{name}: over {MAX_REJECTED:,} rows are bad; the last: {item['reason']}")
 
 
 def store_papers(work: Work, papers: Iterable[Paper], activity: str = "Storing papers") -> dict[str, int]:

@@ -2,7 +2,7 @@
 
 import gc
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -24,6 +24,7 @@ LANE = "registry"
 SAMPLE_ROWS = 5
 
 Files = Sequence[Sequence[str]]  # where each lies, and what messages call it
+Supplied = Mapping[str, Sequence[Any]]  # a table's name → a year and a university for that table alone
 Progress = Callable[[str, int, int | None], None]
 
 
@@ -75,20 +76,27 @@ class Reading:
         }
 
 
-def _read(files: Files, year: int | None, university: str, progress: Progress) -> Reading:
+def _read(files: Files, year: int | None, university: str, supplied: Supplied | None, progress: Progress) -> Reading:
     if year is not None and year not in YEARS:
         raise Refused(f"The year must lie between {YEARS[0]} and {YEARS[-1]}.")
     reading = Reading()
     for path, name in files:
         progress(f"Reading {name}", 0, None)
         for table in read_registry_tables(Path(path), name):
-            reading.add(table, year, university.strip(), progress)
+            own_year, own_university = (supplied or {}).get(table.name, (year, university))
+            reading.add(table, own_year, own_university.strip(), progress)
     return reading
 
 
-def preview(files: Files, year: int | None = None, university: str = "") -> dict[str, Any]:
+def preview(
+    files: Files,
+    year: int | None = None,
+    university: str = "",
+    supplied: Supplied | None = None,
+    progress: Progress = lambda *_: None,
+) -> dict[str, Any]:
     """What `import_registry` would read, and what it still needs. Stores nothing."""
-    reading = _read(files, year, university, lambda *_: None)
+    reading = _read(files, year, university, supplied, progress)
     entries = [entry for rows in reading.lists for entry in rows]
     return reading.findings() | {
         "needs_university": reading.without_university,
@@ -114,9 +122,11 @@ def _without_collecting_cycles() -> Iterator[None]:
 
 
 @_without_collecting_cycles()
-def import_registry(work: Work, files: Files, year: int | None = None, university: str = "") -> dict[str, Any]:
+def import_registry(
+    work: Work, files: Files, year: int | None = None, university: str = "", supplied: Supplied | None = None
+) -> dict[str, Any]:
     """A job for the lane `LANE`. `year` and `university` apply to rows that give none. Stores all or nothing."""
-    reading = _read(files, year, university, work.progress)
+    reading = _read(files, year, university, supplied, work.progress)
     if reading.without_university:
         raise Refused(f"{reading.without_university[0]} does not say which university it lists: give --university.")
     added = _store(work, reading.lists)
