@@ -5,12 +5,13 @@ its candidates, which are other profiles.
 """
 
 import argparse
+import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
-from time import process_time
+from time import perf_counter, process_time
 
 import numpy as np
 from scipy.sparse import block_diag, csr_array, vstack
@@ -23,8 +24,10 @@ from matching.clustering import auto
 from matching.clustering.records import Record, record_of
 from matching.methods import mixed, splits
 from matching.methods.auto import decide
-from matching.methods.auto.bundles import Array, Bundles, Views
+from matching.methods.auto.arrays import Array
+from matching.methods.auto.bundles import Bundles, Views
 from matching.methods.centroids import UNKNOWN, Centroids
+from matching.methods.corpus import Corpus
 from matching.methods.problem import Decision, Outcome, Pair, Problem, Reason, Result
 from matching.registry.fields import area_of
 from matching.sources.files import read_papers
@@ -75,8 +78,11 @@ def features(problem: Problem, pairs: Sequence[Pair], alone: bool) -> Array:
         corpus = replace(corpus, byline_papers=corpus.byline_papers[own], byline_profiles=corpus.byline_profiles[own])
     views = Views(corpus)
     centroids = Centroids(problem, views)
-    proposed = splits.propose(views, Bundles(corpus.papers_of[rows], rows), np.arange(len(rows)))
-    return np.vstack([np.hstack([each.features, centroids.agreement(each.small, each.large)]) for each in proposed])
+    found = []
+    for cuts in splits.propose(views, Bundles(corpus.papers_of[rows], rows), np.arange(len(rows))):
+        halves = (splits.bundles_of(views, half, rows[cuts.places]) for half in (cuts.small, cuts.large))
+        found.append(np.hstack([cuts.features, centroids.agreement(*halves)]))
+    return np.vstack(found)
 
 
 def train(problem: Problem) -> None:
@@ -206,13 +212,18 @@ def national(problem: Problem, copies: int = 50) -> None:
     seeds = [
         Pair(number * count + one, f"{number}/{profile}") for number in range(13) for one, profile in problem.seeds
     ]
-    posed = Problem(large, people, seeds, pairs)
-    result = Result([Outcome(1, True, Decision.MATCH, "") for _ in pairs])
-    bylines, start = sizes(posed, pairs).sum(), process_time()
-    mixed.group_papers(posed, result)
-    print(
-        f"{len(pairs):,} profiles with {bylines:,} of {papers * copies:,} papers: {process_time() - start:.0f} s of CPU"
-    )
+    with tempfile.TemporaryDirectory() as folder:
+        large.save(Path(folder))
+        large = Corpus.load(Path(folder))
+        first = Problem(large, people, seeds, pairs)
+        judged = pairs[:: len(pairs) // 100]
+        again = Problem(large, people, seeds + judged, sorted(set(pairs) - set(judged)))
+        print(f"{len(pairs):,} profiles with {sizes(first, pairs).sum():,} of {papers * copies:,} papers")
+        for title, posed in (("First run", first), ("After 100 judgements", again)):
+            result = Result([Outcome(1, True, Decision.MATCH, "") for _ in posed.pairs])
+            start, cpu = perf_counter(), process_time()
+            mixed.group_papers(posed, result)
+            print(f"{title}: {perf_counter() - start:.1f} s ({process_time() - cpu:.1f} s of CPU)")
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """The likeliest way to cut a profile in two, and the evidence that its halves are unrelated."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,7 +10,8 @@ from scipy.cluster.hierarchy import linkage
 from scipy.sparse import csr_array, hstack
 from scipy.spatial.distance import squareform
 
-from matching.methods.auto.bundles import Array, Bundles, Views, per_entry
+from matching.methods.auto.arrays import THREADS, Array, per_entry
+from matching.methods.auto.bundles import Bundles, Views
 
 SUBSTANTIAL = 5  # papers in a body of work
 CORE = 4  # of which so many must hang together
@@ -23,34 +25,38 @@ class Splits(NamedTuple):
     """Of the profiles that can be cut into two substantial halves."""
 
     places: Array  # among the profiles given
-    small: Bundles
-    large: Bundles
+    small: Sequence[Array]  # papers
+    large: Sequence[Array]
     features: Array
 
 
-def propose(views: Views, profiles: Bundles, cases: Array) -> Iterator[Splits]:
+def propose(views: Views, profiles: Bundles, cases: Array) -> list[Splits]:
     """Clusters each case's papers together. `cases` numbers the profiles' cases, in rising order."""
-    sampled = Bundles(views.sample(profiles.papers, MOST_PAPERS), profiles.owners)
-    before = sampled.papers.indptr[:-1]
-    case_start = before[np.searchsorted(cases, cases)]
-    part = (before - case_start) // TREE_PAPERS
+    before = np.cumsum(sizes := np.minimum(profiles.sizes, MOST_PAPERS)) - sizes
+    part = (before - before[np.searchsorted(cases, cases)]) // TREE_PAPERS
     trees = np.cumsum((np.diff(cases, prepend=-1) != 0) | (np.diff(part, prepend=0) != 0))
-    for chunk in _runs(before[np.searchsorted(trees, trees)] // CHUNK_PAPERS):
-        if found := list(_cuts(views, sampled[chunk], trees[chunk])):
-            places, smaller, larger, contacts = zip(*found, strict=True)
-            rows = np.array(places) + chunk.start
-            small, large = (bundles_of(views, half, profiles.owners[rows]) for half in (smaller, larger))
-            yield Splits(rows, small, large, _features(views, small, large, np.array(contacts)))
+
+    def of_chunk(chunk: slice) -> Splits | None:
+        sampled = Bundles(views.sample(profiles.papers[chunk], MOST_PAPERS), profiles.owners[chunk])
+        if not (found := list(_cuts(views, sampled, trees[chunk]))):
+            return None
+        places, small, large, contacts = zip(*found, strict=True)
+        first, second = (bundles_of(views, half, sampled.owners[list(places)]) for half in (small, large))
+        return Splits(np.array(places) + chunk.start, small, large, _features(views, first, second, np.array(contacts)))
+
+    with ThreadPoolExecutor(THREADS) as threads:
+        return list(filter(None, threads.map(of_chunk, runs(before[np.searchsorted(trees, trees)] // CHUNK_PAPERS))))
 
 
-def completed(views: Views, whole: Bundles, small: Bundles, large: Bundles) -> list[Array]:
+def completed(views: Views, whole: Bundles, small: Array, large: Array) -> list[Array]:
     """One profile's halves, with the papers that were not sampled."""
-    rest = np.setdiff1d(whole.papers.indices, np.concatenate([small.papers.indices, large.papers.indices]))
+    rest = np.setdiff1d(whole.papers.indices, np.concatenate([small, large]))
     nearer_small = np.zeros(0, bool)
     if len(rest):
-        each = _vectors(views, _singly(bundles_of(views, [rest], whole.owners)))
-        nearer_small = each @ (_vectors(views, small) - _vectors(views, large)).toarray()[0] > 0
-    return [np.append(small.papers.indices, rest[nearer_small]), np.append(large.papers.indices, rest[~nearer_small])]
+        parts = bundles_of(views, [small, large, *rest[:, None]], whole.owners.repeat(2 + len(rest)))
+        vectors = _vectors(views, parts)
+        nearer_small = vectors[2:] @ (vectors[:1] - vectors[1:2]).toarray()[0] > 0
+    return [np.append(small, rest[nearer_small]), np.append(large, rest[~nearer_small])]
 
 
 def bundles_of(views: Views, groups: Sequence[Array], owners: Array) -> Bundles:
@@ -62,7 +68,7 @@ def bundles_of(views: Views, groups: Sequence[Array], owners: Array) -> Bundles:
 def _cuts(views: Views, profiles: Bundles, trees: Array) -> Iterator[tuple[int, Array, Array, list[float]]]:
     products = _similarities(_vectors(views, _singly(profiles)), per_entry(profiles.papers, trees))
     rows, ends = per_entry(products, np.arange(products.shape[0])), profiles.papers.indptr.tolist()
-    for run in _runs(trees):
+    for run in runs(trees):
         start, stop = ends[run.start], ends[run.stop]
         if stop - start < 2 * SUBSTANTIAL:
             continue
@@ -81,13 +87,15 @@ def _cuts(views: Views, profiles: Bundles, trees: Array) -> Iterator[tuple[int, 
 
 def _similarities(vectors: csr_array, trees: Array) -> csr_array:
     """Paper × paper within each tree. Every tree gets its own copy of an item, so one product serves them all."""
-    by_item = vectors.tocsc()
-    starts = np.ones(by_item.nnz + 1, bool)
-    starts[1:-1] = np.diff(trees[by_item.indices]) != 0
-    starts[by_item.indptr] = True
+    # Sorted, not transposed: there are many more cited works than a chunk has entries.
+    entries = np.sort(vectors.indices.astype(np.int64) << 32 | np.arange(vectors.nnz))
+    order = entries.astype(np.int32)
+    papers = per_entry(vectors, np.arange(len(trees), dtype=np.int32))[order]
+    starts = np.ones(len(entries) + 1, bool)
+    starts[1:-1] = np.diff(entries - order + trees[papers]) != 0
     shared = ~(starts[:-1] & starts[1:])
     ends = np.flatnonzero(np.append(starts[:-1][shared], True)).astype(np.int32)
-    items = csr_array((by_item.data[shared], by_item.indices[shared], ends), (len(ends) - 1, len(trees)))
+    items = csr_array((vectors.data[order[shared]], papers[shared], ends), (len(ends) - 1, len(trees)))
     return items.T.tocsr() @ items
 
 
@@ -139,5 +147,6 @@ def _singly(bundles: Bundles) -> Bundles:
     return Bundles(csr_array(parts, (papers.nnz, papers.shape[1])), per_entry(papers, bundles.owners))
 
 
-def _runs(values: Array) -> list[slice]:
+def runs(values: Array) -> list[slice]:
+    """Where equal numbers stand side by side."""
     return [slice(*run) for run in pairwise(np.flatnonzero(np.diff(values, prepend=-1, append=-1)).tolist())]

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from matching.methods import splits
@@ -10,8 +12,8 @@ from tests.clustering.people import papers_of
 SUBJECTS = {"optics": "02/B1", "law": "12/A1", "botany": "05/A1", "music": "10/C1", "algebra": "01/A2", "soil": "07/E1"}
 
 
-def decided(profiles, decision=Decision.MATCH):
-    """The outcomes of an optician's candidates, each given as so many papers on each subject."""
+def posed(profiles):
+    """An optician's candidates, each given as so many papers on each subject."""
     seeds = [paper for name in SUBJECTS for paper in papers_of(name, 12, Author(name), first=1000, ids=True)]
     papers = [
         paper
@@ -22,9 +24,17 @@ def decided(profiles, decision=Decision.MATCH):
     people = [Person("Ada", "Inventata", field) for field in ("02/B1", *SUBJECTS.values())]
     corpus = Corpus.from_papers(map(pack, seeds + papers))
     pairs = [Pair(0, profile) for profile in profiles]
-    result = Result([Outcome(0.99, True, decision, "learned") for _ in pairs])
-    group_papers(Problem(corpus, people, [Pair(place, name) for place, name in enumerate(SUBJECTS, 1)], pairs), result)
+    return Problem(corpus, people, [Pair(place, name) for place, name in enumerate(SUBJECTS, 1)], pairs)
+
+
+def outcomes_of(problem, decision=Decision.MATCH):
+    result = Result([Outcome(0.99, True, decision, "learned") for _ in problem.pairs])
+    group_papers(problem, result)
     return result.outcomes
+
+
+def decided(profiles, decision=Decision.MATCH):
+    return outcomes_of(posed(profiles), decision)
 
 
 def groups(outcome):
@@ -71,3 +81,23 @@ def test_a_rejected_profile_is_reopened_only_if_a_group_could_be_the_academics(s
     [outcome] = decided({"mixed": {"law": 20, smaller: 6}}, Decision.NO_MATCH)
     assert outcome.decision == decision
     assert len(groups(outcome)) == 2
+
+
+def test_a_later_run_clusters_only_changed_cases_and_decides_as_a_first_run_would(tmp_path, monkeypatch):
+    problem = posed({"mixed": {"optics": 12, "law": 6}, "whole": {"optics": 15}, "other": {"music": 9, "soil": 7}})
+    problem = replace(problem, pairs=[*problem.pairs[:2], Pair(4, "other")])
+    later = replace(problem, pairs=problem.pairs[::2], seeds=[*problem.seeds, problem.pairs[1]])
+    expected = outcomes_of(later)
+    assert [outcome.reason for outcome in expected] == [Reason.MIXED] * 2
+    problem.corpus.save(tmp_path)
+    outcomes_of(replace(problem, corpus=Corpus.load(tmp_path)))
+
+    clustered, propose = [], splits.propose
+
+    def noting(views, profiles, cases):
+        clustered.append(profiles.sizes.tolist())
+        return propose(views, profiles, cases)
+
+    monkeypatch.setattr(splits, "propose", noting)
+    assert outcomes_of(replace(later, corpus=Corpus.load(tmp_path))) == expected
+    assert clustered[0] == [18]
