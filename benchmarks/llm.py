@@ -87,9 +87,8 @@ def compare(folder: Path) -> None:
         singly = link(f"llm, {TIMED_PAIRS} pairs, one at a time", few, server, concurrency=1, method="llm")
         together = link(f"llm, {TIMED_PAIRS} pairs, 32 at once", few, server, method="llm")
     print(f"\nQuestions, auto to lead: {auto['questions'] / lead['questions']:.2f}")
-    print(
-        f"Generated tokens, auto to lead's generated answers: {auto['generated_tokens'] / written['generated_tokens']:.3f}"
-    )
+    tokens = auto["generated_tokens"] / written["generated_tokens"]
+    print(f"Generated tokens, auto to lead's generated answers: {tokens:.3f}")
     print(f"Throughput at {DELAY} s a call: {singly['seconds'] / together['seconds']:.1f} times one at a time")
 
 

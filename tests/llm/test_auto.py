@@ -35,6 +35,8 @@ def knowing(world):
 @pytest.fixture
 def world(transactional_db):
     world = World(clarity=0.12).crowd(200, papers=(1, 2))
+    for paper in world.papers:
+        paper.references = ()  # Then `lead` would ask about every pair, and `auto` may ask about half.
     store(world.papers)
     return world
 

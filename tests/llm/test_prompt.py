@@ -32,7 +32,7 @@ def test_it_names_the_academic_then_the_evidence_then_the_profile():
     with translation.override("it"):
         text = question(papers, evidence=evidence)
     expected = "Ada Inventata.*University: [^\n]*Bologna.*Padova.*Electronic.*2393.*2206 .92.2%.*Physics.*A. Inventata"
-    assert re.search(f"{expected}.*Università di Bologna.*2019: .*2021: .*undated: ", text, re.DOTALL)
+    assert re.search(f"{expected}.*Università di Bologna.*undated: .*2019: .*2021: ", text, re.DOTALL)
     assert not re.search("09/E3|ING-INF|Other Inventata", text)
 
 

@@ -1,4 +1,4 @@
-"""Against llama.cpp with SmolLM2-135M (`make test-llm`). That model tests the protocol, and says nothing of accuracy."""
+"""Against llama.cpp with SmolLM2-135M (`make test-llm`). That model tests the protocol, and not accuracy."""
 
 import csv
 import os
