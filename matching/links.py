@@ -54,9 +54,11 @@ def set_verdicts(source: str, verdicts: Mapping[int, Mapping[int, Settled]]) -> 
     with changing_links():
         profiles = {profile for answers in verdicts.values() for profile in answers}
         for academics in chunks(verdicts):
-            old = Verdict.objects.filter(academic__in=academics, profile__source=source)
-            profiles.update(old.values_list("profile", flat=True))
-            old.delete()
+            # Asked for a source too, SQLite would try every one of its profiles against each academic.
+            stored = Verdict.objects.filter(academic__in=academics).values_list("pk", "profile", "profile__source")
+            old = {pk: profile for pk, profile, of in stored if of == source}
+            profiles.update(old.values())
+            Verdict.objects.filter(pk__in=old).delete()
         rows = [
             (academic, profile, str(verdict.answer), json.dumps(verdict.papers))
             for academic, answers in verdicts.items()
@@ -103,15 +105,17 @@ def _claims(source: str, scope: dict[str, Any]) -> dict[int, _Claims]:
 
 def _resolve(profile: int, claims: _Claims) -> tuple[list[_Link], set[int]]:
     """A profile's links, and the academics whose claims on it clash. In a clash of equals nobody has it."""
+    parts = {academic: claims.verdicts[academic].papers for academic in claims.answered(Answer.SOME)}
+    overlapping = {a for a in parts for b in parts if a != b and not set(parts[a]).isdisjoint(parts[b])}
     links = [
-        _Link(academic, profile, Origin.VERDICT.value, whole=False, papers=claims.verdicts[academic].papers)
-        for academic in claims.answered(Answer.SOME)
+        _Link(academic, profile, Origin.VERDICT.value, whole=False, papers=parts[academic])
+        for academic in parts.keys() - overlapping
     ]
     confirmed = claims.answered(Answer.YES)
     given = claims.registry - claims.answered(Answer.YES, Answer.NO, Answer.MIXED, Answer.SOME)
     matched = claims.matches.keys() - claims.verdicts.keys()
     if dividing := claims.answered(Answer.MIXED, Answer.SOME):
-        return links, (confirmed | dividing if confirmed else set()) | (given or matched)
+        return links, (confirmed | dividing if confirmed else overlapping) | (given or matched)
     for origin, owners in ((Origin.VERDICT, confirmed), (Origin.REGISTRY, given), (Origin.RUN, matched)):
         if len(owners) > 1:
             return [], owners

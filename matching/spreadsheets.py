@@ -1,12 +1,13 @@
 """Writing tables that spreadsheets will open. Text stays text."""
 
 import csv
-import io
 import os
+import re
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
+from types import SimpleNamespace
 
 from matching.database import chunks
 from matching.errors import Refused
@@ -15,6 +16,7 @@ from matching.workbooks import Rows, workbook_bytes
 DELIMITERS = {".tsv": "\t", ".csv": ","}
 TABLE_FORMATS = (*DELIMITERS, ".xlsx")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+HARMLESS = re.compile(r"-+|[+-]\d+([.,]\d+)?")
 
 
 def table_bytes(extension: str, header: Sequence[str], rows: Rows) -> Iterator[bytes]:
@@ -47,9 +49,14 @@ def save(path: Path, content: Iterable[bytes]) -> None:
 
 def _delimited(rows: Rows, delimiter: str) -> Iterator[bytes]:
     for chunk in chunks(rows):
-        text = io.StringIO()
-        csv.writer(text, delimiter=delimiter, lineterminator="\n").writerows(
-            [f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell for cell in row]
+        lines: list[str] = []
+        # With a line feed alone as its line end, Python 3.11 leaves a carriage return in a cell unquoted.
+        csv.writer(SimpleNamespace(write=lines.append), delimiter=delimiter, lineterminator="\r\n").writerows(
+            [_inert(cell) if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell for cell in row]
             for row in chunk
         )
-        yield text.getvalue().encode()
+        yield "".join([f"{line[:-2]}\n" for line in lines]).encode()
+
+
+def _inert(cell: str) -> str:
+    return cell if HARMLESS.fullmatch(cell) else f"'{cell}"

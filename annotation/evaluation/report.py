@@ -76,7 +76,7 @@ def warnings(result: Json) -> Iterator[str]:
     for method in filter(result["not_run"].__contains__, METHODS):
         reasons.setdefault(result["not_run"][method], []).append(method)
     for reason, methods in reasons.items():
-        yield _("Not run: %(methods)s. %(reason)s") % {"methods": ", ".join(methods), "reason": reason}
+        yield _("Not run: %(methods)s. %(reason)s") % {"methods": ", ".join(methods), "reason": _(reason)}
 
 
 def tables(result: Json) -> Iterator[Table]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from django.utils.translation import gettext_noop
 
 from annotation.evaluation.scores import Flags, calibration, errors_against_review, intervals, precision_recall, scores
 from matching.cascade import Options, decide, has_papers
@@ -16,7 +17,7 @@ from matching.registry.fields import area_of
 
 # Without an LLM, `lead` would only repeat coupling's figures under another name.
 NEED_AN_LLM = ("llm", "llm-enriched", "lead")
-NO_LLM = "It needs an LLM: set LEAD_LLM_URL and LEAD_LLM_MODEL."
+NO_LLM = gettext_noop("It needs an LLM: set LEAD_LLM_URL and LEAD_LLM_MODEL.")
 GIVE_PROBABILITIES = ("auto", "llm", "llm-enriched")
 # The pairs that go to curators however sure the method is.
 BY_RULE = set(Reason) - {Reason.UNSURE, Reason.LLM_UNSURE}

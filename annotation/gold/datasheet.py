@@ -13,7 +13,7 @@ from annotation.models import JudgedPair, Release
 from matching.registry.fields import name_of
 
 
-def summarise(labels: Sequence[Label], *, judged: bool) -> dict[str, Any]:
+def summarise(labels: Sequence[Label]) -> dict[str, Any]:
     by_area: dict[str, list[Label]] = defaultdict(list)
     for label in labels:
         by_area[label.area].append(label)
@@ -27,7 +27,6 @@ def summarise(labels: Sequence[Label], *, judged: bool) -> dict[str, Any]:
         "areas": {area: _counts(members) for area, members in sorted(by_area.items())},
         "how": dict(Counter(label.how for label in labels)),
         "machine_in_view": {"yes": in_view[True], "no": in_view[False], "unknown": in_view[None]},
-        "agreement": None,
     }
 
 

@@ -4,9 +4,11 @@ from datetime import UTC
 from typing import Any
 
 from annotation import verdicts
+from annotation.agreement import agreement
 from annotation.gold.comparing import Difference
 from annotation.gold.labels import Label, free_numbers, labels_of, pair_rows, papers_text, pseudonym
 from annotation.models import JudgedPair, Release
+from matching.links import changing_links
 from matching.models import Academic
 from matching.registry.finding import find_academics
 from matching.registry.universities import university_name
@@ -24,7 +26,10 @@ class Draft:
         self.overrides: list[dict[str, Any]] = []
         self.curators: list[list[str]] = list(parent.curators) if parent else []
         self._places = {key: place for place, (key, _) in enumerate(self.curators, 1)}
-        self._judged = {(found.academic, found.source, found.author_id): found for found in verdicts.gold_labels()}
+        with changing_links():  # One moment's answers, whatever curators save meanwhile.
+            self._judged = {(found.academic, found.source, found.author_id): found for found in verdicts.gold_labels()}
+            self._contested = _answered() - self._judged.keys() if parent else set()
+            self.agreement = agreement().overall._asdict()
         columns = ("pk", "uid", "given", "surname", "field", "discipline", "university")
         self._academics = {row[0]: row[1:] for row in Academic.objects.values_list(*columns)}
         self._people: dict[int, Person] = {}
@@ -33,7 +38,7 @@ class Draft:
 
     def _inherit(self, inherited: list[Label]) -> set[Key]:
         """Takes the parent's labels, in its order, and gives the judged pairs that were among them."""
-        academics, contested = _academics_of(inherited), self._contested()
+        academics = _academics_of(inherited)
         owners = {key[1:]: found.answer for key, found in self._judged.items() if found.answer in CLAIMS}
         met = set()
         for old in inherited:
@@ -45,18 +50,13 @@ class Draft:
                 self.labels.append(new := self._label(old.person, self._judged[key]))
                 if (old.answer, old.papers) != (new.answer, new.papers):
                     self._override(old, new, "judged")
-            elif key in contested:
+            elif key in self._contested:
                 self._override(old, None, "disputed")
             elif old.answer in CLAIMS and owner and "yes" in (old.answer, owner):
                 self._override(old, None, "owner")
             else:
                 self.labels.append(old)
         return met
-
-    def _contested(self) -> set[Key]:
-        """Pairs that have answers but no gold label. "Cannot tell" is left out: it contradicts nobody."""
-        pairs = JudgedPair.objects.exclude(status=JudgedPair.Status.UNSURE)
-        return set(pairs.values_list("case__academic", "case__source", "profile__author_id")) - self._judged.keys()
 
     def _add_new(self, met: set[Key], taken: set[str]) -> None:
         numbers = free_numbers(taken)
@@ -88,6 +88,12 @@ class Draft:
 
     def _override(self, old: Label, new: Label | None, reason: str) -> None:
         self.overrides.append(Difference(old, new).as_json() | {"reason": reason})
+
+
+def _answered() -> set[Key]:
+    """The pairs that have answers. "Cannot tell" is left out: it contradicts nobody."""
+    pairs = JudgedPair.objects.exclude(status=JudgedPair.Status.UNSURE)
+    return set(pairs.values_list("case__academic", "case__source", "profile__author_id"))
 
 
 def _academics_of(labels: list[Label]) -> dict[Person, int]:

@@ -90,9 +90,13 @@ def pseudonym(place: int) -> str:
 
 def labels_of(release: Release) -> Iterator[Label]:
     """Page by page, so that neither memory nor an open read grows with the release."""
-    rows = release.labels.order_by("position").values_list(*Label._fields)
     for start in range(0, release.size, PAGE):
-        yield from map(Label._make, rows.filter(position__range=(start + 1, start + PAGE)))
+        yield from labels_between(release, start + 1, start + PAGE)
+
+
+def labels_between(release: Release, first: int, last: int) -> list[Label]:
+    rows = release.labels.filter(position__range=(first, last)).order_by("position")
+    return list(map(Label._make, rows.values_list(*Label._fields)))
 
 
 def checksum(labels: Iterable[Label]) -> str:

@@ -99,6 +99,8 @@ def _read(path: Path, name: str) -> PairFile:
     kind = Path(name).suffix.lower()
     if kind not in (".zip", ".jsonl"):
         return read_pairs(path, name, labelled=True)
+    if not path.is_file():
+        raise Refused(f"{name}: there is no such file")
     with tempfile.TemporaryDirectory() as folder:
         table = Path(folder) / LABELS_FILE
         if kind == ".zip":

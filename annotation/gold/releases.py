@@ -1,27 +1,20 @@
-"""Making a release, from judgements or from a file, and keeping one for evaluation."""
+"""Making a release, from judgements or from given labels, and keeping one for evaluation."""
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from annotation.gold import datasheet
 from annotation.gold.judged import Draft
-from annotation.gold.labels import Label, checksum, pair_rows
-from annotation.gold.reading import read_labels
-from annotation.judging import Reply, judge_many
-from annotation.models import Answer, EvaluationMark, Judgement, Purpose, Release, ReleasedLabel
+from annotation.gold.labels import Label, checksum
+from annotation.models import EvaluationMark, Release, ReleasedLabel
 from matching.database import chunks, exclusively, insert_rows
-from matching.errors import Refused, Rejected
-from matching.links import Settled, changing_links
+from matching.errors import Refused
 from matching.models import HeldOut
-from matching.profiles import profile_ids
-from matching.registry.finding import add_academics
 
 NAME_LENGTH, TEXT_LENGTH = 80, 20_000
 SPDX_ID = re.compile(r"[A-Za-z0-9._-]{1,64}")
@@ -47,12 +40,6 @@ class About:
             raise Refused(_("Notes, creators and citation are plain text, of at most 20,000 characters together."))
 
 
-class Imported(NamedTuple):
-    release: Release
-    rejected: list[Rejected]
-    adopted: int  # pairs that became judgements
-
-
 def find_release(name: str) -> Release:
     if release := Release.objects.filter(name=name).first():
         return release
@@ -65,18 +52,7 @@ def freeze(about: About, parent: Release | None = None, *, evaluation_only: bool
     _require_free(about.name)
     draft = Draft(parent)
     release = Release(parent=parent, created_by=by, curators=draft.curators, overrides=draft.overrides)
-    return _store(release, about, draft.labels, evaluation_only)
-
-
-def import_gold(
-    path: Path, file_name: str, about: About, *, source: str | None = None, adopt: bool = False, by: str = ""
-) -> Imported:
-    """Stores a file's labels as a release for evaluation only. Importing them again under that name adds nothing."""
-    labels, rejected = read_labels(path, file_name, source)
-    with changing_links():
-        release = Release.objects.filter(name=about.name, imported=True, sha256=checksum(labels)).first()
-        release = release or _store(Release(imported=True, created_by=by), about, labels, evaluation_only=True)
-        return Imported(release, rejected, _adopt(release, labels) if adopt else 0)
+    return store(release, about, draft.labels, evaluation_only=evaluation_only, agreement=draft.agreement)
 
 
 def keep_for_evaluation(release: Release) -> None:
@@ -110,11 +86,18 @@ def _require_free(name: str) -> None:
         )
 
 
-def _store(release: Release, about: About, labels: list[Label], evaluation_only: bool) -> Release:
+def store(
+    release: Release,
+    about: About,
+    labels: list[Label],
+    *,
+    evaluation_only: bool,
+    agreement: dict[str, Any] | None = None,
+) -> Release:
     release.name, release.notes, release.licence = about.name, about.notes.strip(), about.licence
     release.creators = [" ".join(creator.split()) for creator in about.creators if creator.strip()]
     release.size, release.sha256 = len(labels), checksum(labels)
-    release.summary = datasheet.summarise(labels, judged=not release.imported)
+    release.summary = datasheet.summarise(labels) | {"agreement": agreement}
     release.citation = " ".join(about.citation.split()) or datasheet.citation(release)
     release.datasheet = datasheet.write(release)
     with exclusively("releases"):
@@ -125,22 +108,3 @@ def _store(release: Release, about: About, labels: list[Label], evaluation_only:
         if evaluation_only:
             keep_for_evaluation(release)
     return release
-
-
-def _adopt(release: Release, labels: list[Label]) -> int:
-    """Where a curator has answered otherwise, the pair goes to an adjudicator: a file overrules nobody."""
-    academics = add_academics(pair_rows(labels))
-    earlier = Judgement.objects.standing().filter(curator_key=f"import:{release.name}")
-    done = set(earlier.values_list("case__academic", "case__source"))
-    adopted = 0
-    for source in Counter(label.source for label in labels):
-        profiles = profile_ids(source, (label.author_id for label in labels if label.source == source))
-        answers: dict[int, dict[int, Settled]] = defaultdict(dict)
-        for academic, label in zip(academics, labels, strict=True):
-            if label.source == source and (academic, source) not in done:
-                answer, profile = Settled(label.answer, label.paper_ids), profiles[label.author_id]
-                if answers[academic].setdefault(profile, answer) != answer:  # The file contradicts itself.
-                    answers[academic][profile] = Settled(Answer.Value.UNSURE.value)
-        judge_many(release.name, source, [Reply(*reply) for reply in answers.items()], purpose=Purpose.IMPORTED)
-        adopted += sum(map(len, answers.values()))
-    return adopted

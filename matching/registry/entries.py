@@ -110,7 +110,7 @@ def read_entry(table: Table, number: int, cells: list[str], year: int | None, un
         codes.alternatives,
         _ids(table, number, cells),
         second_university=lent_to and university_key(re.sub(r"\d+([.,]\d+)? ?%", "", lent_to)),
-        columns=msgspec.json.encode([pair for pair in zip(table.header, cells, strict=True) if pair[1]]).decode(),
+        columns=msgspec.json.encode([pair for pair in zip(table.header, cells, strict=True) if any(pair)]).decode(),
         unknown_codes=codes.unknown,
     )
 

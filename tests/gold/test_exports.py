@@ -65,7 +65,12 @@ def test_ids_stay_text_and_no_cell_becomes_a_formula(varied):
 def test_a_workbook_gives_back_any_text(row):
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(b"".join(table_bytes(".xlsx", row, []))))
     readable = [[cell.replace("\ufffe", "_xFFFE_").replace("\uffff", "_xFFFF_") for cell in row]]
-    assert workbook.get_sheet_by_index(0).to_python() in ([row], readable)
+    assert workbook.get_sheet_by_index(0, load_merged_cells=False).to_python() in ([row], readable)
+
+
+def test_delimited_text_defuses_formulas_and_nothing_else():
+    row = ["=1", "+A1", "-1+A1", "@x", "a\r=1", "-", "-1,5", -1]
+    assert b"".join(table_bytes(".tsv", row, [])) == b"'=1\t'+A1\t'-1+A1\t'@x\t\"a\r=1\"\t-\t-1,5\t-1\n"
 
 
 def test_a_list_of_papers_too_long_for_a_cell_is_refused_and_not_cut(curator, tmp_path):
@@ -115,6 +120,22 @@ def test_the_papers_other_header_has_no_ids_so_academics_are_numbered(tmp_path):
     header = ("first_name", "last_name", "RF", "AD", "university", "auid", "correct")
     file = write_table(tmp_path / "table3.tsv", [row[1:] for row in PAIRS], header)
     assert lead("import_gold", file, "--name", "other")["sha256"] == imported(tmp_path)["sha256"]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig"])
+def test_an_offices_own_file_gives_the_same_labels(tmp_path, encoding):
+    lines = [
+        "Verifiche 2024;;;;;;",
+        "",
+        "ID;Cognome e Nome;S.C.;s.s.d.;ATENEO;Scopus ID;Corretto",
+        "1,0;INVENTATA, ADA;09/E3;ING-INF/01;UNIVERSITÀ DI BOLOGNA;9001.0;Sì",
+        ";;;;;;",
+        "1;INVENTATA, ADA;09/e3;ING-INF/01;UNIVERSITÀ DI BOLOGNA;https://www.scopus.com/authid/detail.uri?authorId=9002;0",
+        "2;FITTIZIO UGO;;BIO/10; UNIVERSITÀ DI BARI ;9003;VERO",
+    ]
+    (path := tmp_path / "ufficio.csv").write_bytes("\r\n".join(lines).encode(encoding))
+    result = lead("import_gold", path, "--name", "office")
+    assert (result["rejected"], result["sha256"]) == ([], imported(tmp_path)["sha256"])
 
 
 def test_bad_rows_are_listed_and_the_rest_stored(tmp_path):

@@ -51,12 +51,12 @@ def test_nobody_is_said_to_have_no_profile_before_a_run(people, tmp_path):
 
 
 def test_every_original_column_is_kept_with_its_latest_value(people, tmp_path):
-    later = [("FINTA Ada", "BOLOGNA", "09/E3", "008", "Ordinario")]
+    later = [("FINTA Ada", "BOLOGNA", "09/E3", "008", "Ordinario"), ("FINTA Bea", "BOLOGNA", "09/E3", "", "")]
     lead(
         "import_registry", write_table(tmp_path / "later.tsv", later, (*HEADER[:3], "Stanza", "Fascia")), "--year", 2024
     )
     rows = exported(tmp_path, "Cognome e Nome", "Stanza", "Stanza (2)", "status (registry)", "Fascia")
-    assert rows[:2] == [("FINTA Ada", "008", "'=1+1", "x", "Ordinario"), ("FINTA Bea", "007", "'=1+1", "x", "")]
+    assert rows[:2] == [("FINTA Ada", "008", "'=1+1", "x", "Ordinario"), ("FINTA Bea", "", "'=1+1", "x", "")]
 
 
 def test_importing_the_export_does_not_turn_automatic_links_into_seeds(people, tmp_path):

@@ -18,10 +18,12 @@ from tests.invented import academic, published_run
 from tests.processes import lead
 
 pytestmark = pytest.mark.django_db
+CHECKSUM = "724a541d230ca1a5bd4c43e265a71b942c1174311eb3c40ec09cdbffeac12af4"
 
 
 def learned_from():
     problem = whole_registry("scopus", Corpus.from_papers([]), load_registry())
+    assert {"9001", "9002"} <= problem.held_out
     return {pair.profile for pair in [*problem.seeds, *problem.rejections]}
 
 
@@ -106,7 +108,9 @@ def test_the_checksum_is_that_of_the_documented_form_on_every_database(tmp_path)
         '["1","ADA","INVENTATA","09/E3","ING-INF/01","UNIVERSITÀ DI BOLOGNA","9002","scopus","no",""]\n'
         '["2","UGO","FITTIZIO","05/E1","BIO/10","UNIVERSITÀ DI BARI","9003","scopus","yes",""]\n'
     )
-    assert imported(tmp_path, rows=PAIRS[::-1])["sha256"] == hashlib.sha256(canonical.encode()).hexdigest()
+    assert hashlib.sha256(canonical.encode()).hexdigest() == CHECKSUM
+    assert imported(tmp_path, "--adopt", rows=PAIRS[::-1])["sha256"] == CHECKSUM
+    assert lead("release", "judged", "--extends", "first")["sha256"] == CHECKSUM
 
 
 def test_academics_are_numbered_alike_whatever_the_databases_collation(curator):
@@ -143,8 +147,8 @@ def test_a_release_extends_a_file_and_lists_what_it_overrides(curator, tmp_path)
         ("1", "9001", "1", "single"),
         ("1", "9002", "1", "single"),
         ("2", "9003", "1", "imported"),
-        ("3", "9005", "1", "single"),
         ("1", "9004", "0", "single"),
+        ("3", "9005", "1", "single"),
     ]
     assert [(o["AUID"], o["before"], o["after"], o["reason"]) for o in result["overrides"]] == [
         ("9002", "no", "yes", "judged")

@@ -1,10 +1,11 @@
 from argparse import ArgumentParser
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from annotation.gold.importing import LANE, import_gold
 from annotation.gold.options import add_about_options, given_about
-from annotation.gold.releases import describe, import_gold
-from matching.management.base import LeadCommand
+from matching.management.base import LeadCommand, named_files
 from matching.models import Source
 
 
@@ -19,6 +20,6 @@ class Command(LeadCommand):
         add_about_options(parser)
 
     def run(self, **options: Any) -> dict[str, Any]:
-        path, about = options["file"], given_about(options)
-        done = import_gold(path, str(path), about, source=options["source"], adopt=options["adopt"])
-        return describe(done.release) | {"adopted": done.adopted, "rejected": done.rejected}
+        arguments = {"files": named_files([options["file"]]), "about": asdict(given_about(options))}
+        arguments |= {"source": options["source"], "adopt": options["adopt"]}
+        return dict(self.run_job(import_gold, arguments, lane=LANE))

@@ -2,13 +2,13 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
-from django_htmx.http import HttpResponseClientRefresh
 
 from annotation.evaluation import report
 from annotation.evaluation.job import evaluations, start_evaluation
 from annotation.evaluation.plots import plots
 from annotation.models import Release
 from annotation.views.gold.forms import EvaluationForm
+from annotation.views.watching import polled
 from lead_site.models import Role
 from lead_site.security import Request, requires
 from matching.jobs import cancel
@@ -39,7 +39,7 @@ def new(request: Request) -> HttpResponse:
 def detail(request: Request, pk: int) -> HttpResponse:
     job = get_object_or_404(evaluations(), pk=pk)
     if request.htmx:
-        return render(request, "gold/progress.html", {"job": job}) if job.is_open else HttpResponseClientRefresh()
+        return polled(request, job)
     context: dict[str, object] = {"job": job}
     if result := job.result:
         context |= {part.__name__: list(part(result)) for part in (report.facts, report.warnings, report.tables, plots)}

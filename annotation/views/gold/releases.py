@@ -1,6 +1,3 @@
-import tempfile
-from pathlib import Path
-
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
@@ -9,18 +6,17 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from annotation.gold.comparing import compare
-from annotation.gold.releases import freeze, import_gold, keep_for_evaluation
+from annotation.gold.labels import labels_between
+from annotation.gold.releases import freeze, keep_for_evaluation
 from annotation.models import Answer, JudgedPair, Release
-from annotation.views.gold.forms import CompareForm, ImportForm, ReleaseForm
+from annotation.views.gold.forms import CompareForm, ReleaseForm
 from lead_site.models import Role
 from lead_site.security import Request, requires
 from matching.errors import Refused
 from matching.models import Source
 from matching.papers.reading import default_source, paper_counts
-from matching.spreadsheets import save
 
 PAGE_SIZE = 50
-SHOWN_REJECTIONS = 200
 
 
 @requires(Role.VIEWER)
@@ -50,10 +46,11 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "release": release,
         "overridden": overridden,
         "page": page,
-        "labels": release.labels.filter(position__range=(page.start_index(), page.end_index())).order_by("position"),
+        "labels": labels_between(release, page.start_index(), page.end_index()),
         "areas": sorted(summary["areas"].items()),
         "hows": [(name, summary["how"][how]) for how, name in JudgedPair.How.choices if how in summary["how"]],
         "answers": Answer.Value.choices,
+        "ways": JudgedPair.How.choices,
     }
     return render(request, "gold/release.html", context)
 
@@ -75,25 +72,6 @@ def new(request: Request) -> HttpResponse:
         "disputed": JudgedPair.objects.filter(status=JudgedPair.Status.DISPUTED).count(),
     }
     return render(request, "gold/new_release.html", {"form": form, **counts})
-
-
-@requires(Role.ADMIN)
-def upload(request: Request) -> HttpResponse:
-    form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
-    if form.is_valid():
-        file, adopt = form.cleaned_data["file"], form.cleaned_data["adopt"]
-        try:
-            with tempfile.TemporaryDirectory() as folder:
-                save(path := Path(folder) / "gold", file.chunks())
-                done = import_gold(path, file.name, form.about(), adopt=adopt, by=request.user.username)
-        except Refused as refusal:
-            form.add_error(None, str(refusal))
-        else:
-            if done.rejected:
-                return render(request, "gold/rejected.html", {"done": done, "shown": done.rejected[:SHOWN_REJECTIONS]})
-            messages.success(request, _("Every row was imported."))
-            return redirect("release", done.release.pk)
-    return render(request, "gold/import.html", {"form": form})
 
 
 @requires(Role.ADMIN)

@@ -1,0 +1,55 @@
+from dataclasses import asdict
+
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_safe
+
+from annotation.gold.importing import LANE, gold_imports, import_gold
+from annotation.gold.releases import find_release
+from annotation.views.gold.forms import ImportForm
+from annotation.views.rejections import rejected_file
+from annotation.views.watching import polled
+from lead_site.models import Role
+from lead_site.security import Request, requires
+from matching import uploads
+from matching.errors import Refused
+from matching.jobs import submit
+from matching.models import Job
+
+
+@requires(Role.ADMIN)
+def upload(request: Request) -> HttpResponse:
+    form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
+    if form.is_valid():
+        try:
+            arguments = {"about": asdict(form.about()), "adopt": form.cleaned_data["adopt"]}
+        except Refused as refusal:
+            form.add_error(None, str(refusal))
+        else:
+            arguments["files"] = uploads.store([form.cleaned_data["file"]])
+            job = submit(import_gold, arguments, lane=LANE, requested_by=request.user.username)
+            return redirect("gold_import", job.pk)
+    return render(request, "gold/import.html", {"form": form})
+
+
+@requires(Role.ADMIN)
+@require_safe
+def detail(request: Request, pk: int) -> HttpResponse:
+    job = get_object_or_404(gold_imports(), pk=pk)
+    if request.htmx:
+        return polled(request, job)
+    if job.state in (Job.State.FAILED, Job.State.CANCELLED):
+        about = job.arguments["about"]
+        form = ImportForm(initial=about | {"creators": "\n".join(about["creators"]), "adopt": job.arguments["adopt"]})
+        return render(request, "gold/import.html", {"form": form, "error": job.error or job.get_state_display()})
+    release = find_release(job.result["name"]) if job.result else None
+    if release and not job.result["rejected"]:
+        return redirect("release", release.pk)
+    return render(request, "gold/importing.html", {"job": job, "release": release})
+
+
+@requires(Role.ADMIN)
+@require_safe
+def rejected(request: Request, pk: int) -> HttpResponseBase:
+    job = get_object_or_404(gold_imports(), pk=pk, state=Job.State.DONE)
+    return rejected_file("rejected", job.result["rejected"])
