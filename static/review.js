@@ -10,7 +10,7 @@ const heads = () => all("#answer .candidate");
 const paperList = (head) => one(".chosen-papers", head);
 const chosenPapers = (head) => JSON.parse(paperList(head).value || "[]");
 
-let shownAt = 0;
+let shownAt = Infinity;
 let sending = false;
 let current = 0;
 
@@ -41,7 +41,7 @@ function draw() {
 }
 
 function changed() {
-  one("#hint").hidden = true;
+  one("#hint").hidden = one("#early").hidden = true;
   draw();
   keepDraft();
 }
@@ -83,21 +83,23 @@ const draftKey = () => `draft:${form().dataset.curator}:${form().dataset.case}`;
 
 function keepDraft(outcome = null) {
   const answers = heads().map((head) => [head.dataset.profile, [answerOf(head), chosenPapers(head)]]);
-  const { note, version } = form().elements;
-  sessionStorage[draftKey()] = JSON.stringify({ answers, note: note.value, version: version.value, outcome });
+  const [note, version, purpose] = ["note", "version", "purpose"].map((name) => form().elements[name].value);
+  sessionStorage[draftKey()] = JSON.stringify({ answers, note, version, purpose, outcome });
 }
 
 function restoreDraft() {
   const draft = JSON.parse(sessionStorage[draftKey()] ?? "null");
-  if (!draft?.outcome && draft?.version !== form().elements.version.value) return;
+  const { note, version, purpose } = form().elements;
+  // A draft made in sight of the machine's answer holds that answer, so it never comes back on a blind screen.
+  if (!draft?.outcome && (draft?.version !== version.value || draft.purpose !== purpose.value)) return;
   const answers = new Map(draft.answers);
   for (const head of heads()) {
     if (answers.has(head.dataset.profile)) setAnswer(head, ...answers.get(head.dataset.profile));
   }
-  form().elements.note.value = draft.note;
+  note.value = draft.note;
   if (draft.outcome) {
     // It was sent and turned away at the login. It goes again as it was, so a change since then is still noticed.
-    form().elements.version.value = draft.version;
+    [version.value, purpose.value] = [draft.version, draft.purpose];
     shownAt = -Infinity;
     form().requestSubmit(one(`button[value="${draft.outcome}"]`));
   }
@@ -136,7 +138,7 @@ document.addEventListener(
     if (early || nothingChosen) {
       event.preventDefault();
       event.stopPropagation();
-      if (!early) one("#hint").hidden = false;
+      if (form() && !sending) [one("#early").hidden, one("#hint").hidden] = [!early, early];
     } else if (event.target === form()) {
       keepDraft();
       form().dataset.outcome = outcome;
@@ -151,7 +153,7 @@ document.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
   if (detail.elt === form() && detail.xhr.getResponseHeader("Lead-Answered")) sessionStorage.removeItem(draftKey());
 });
 
-document.addEventListener("htmx:afterRequest", () => (sending = false));
+document.addEventListener("htmx:afterRequest", ({ detail }) => (sending &&= detail.target.id !== "case"));
 
 document.addEventListener("lead:loggedOut", ({ detail }) => {
   if (detail.elt === form()) keepDraft(form().dataset.outcome);
@@ -183,11 +185,13 @@ function drawGroups() {
 
 document.addEventListener("close", () => one("#case")?.focus({ preventScroll: true }), true);
 
-document.addEventListener("click", ({ target }) => {
+document.addEventListener("click", ({ target, detail: clicks }) => {
   const column = target.closest("[data-column]");
   if (column) {
     current = Number(column.dataset.column);
     if (column.matches("button")) toggle(current, "yes");
+    // Or Enter would press the button again, where the curator means to save.
+    if (column.matches("button") && clicks) one("#case").focus();
     draw();
   }
   const opener = target.closest("[data-opens]");

@@ -50,7 +50,7 @@ class Axis(NamedTuple):
         for year, count in counts.items():
             heights[max(year, self.first)] += count
         tallest = max(heights.values(), default=1)
-        return self._draw({year: max(2, round(26 * count / tallest)) for year, count in heights.items()}, 26)
+        return self._draw({year: max(2, round(20 * count / tallest)) for year, count in heights.items()}, 20)
 
     def band(self, years: Collection[int]) -> SafeString:
         return self._draw({max(year, self.first): 7 for year in years}, 7)

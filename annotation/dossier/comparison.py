@@ -1,19 +1,22 @@
 """An academic beside their profiles, as the aligned columns that a page draws."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from django.db.models import Prefetch, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, QuerySet
 from django.utils.safestring import SafeString
 
+from annotation.blinding import hidden_from
 from annotation.dossier.careers import Axis, Stay, stays_of
-from annotation.dossier.evidence import Sentence, in_words
-from annotation.dossier.summaries import Place, Summary, summaries_of, summarise
+from annotation.dossier.evidence import Sentence, in_words, values_of
+from annotation.dossier.summaries import Count, Place, Summary, summaries_of, summarise
 from annotation.models import Answer, Judgement
 from annotation.sheets import Column
+from lead_site.models import User
 from matching.models import Academic, Link, Profile, Source
 from matching.sources.paper import is_cluster
 
@@ -22,13 +25,14 @@ ADDRESSES: dict[str, str] = {
     Source.OPENALEX: "https://openalex.org/",
 }
 PLACES_SHOWN = 3
-COAUTHORS_LOOKED_UP = 2000
+COAUTHORS_LOOKED_UP, COAUTHORS_SHOWN = 500, 6
+# A finding stands in the row that it is about; the other kinds have the row "evidence".
+ROW_OF = {"university": "places", "years": "places", "coauthors": "coauthors", "name": "names"}
 
 
 class Coauthor(NamedTuple):
-    academic: Academic
-    papers: int
-    same_field: bool
+    name: str
+    field: str
 
 
 class Group(NamedTuple):
@@ -52,7 +56,8 @@ class Portrait:
     summary: Summary
     axis: Axis
     stays: list[Stay]
-    coauthors: list[Coauthor]
+    coauthors: dict[str, list[Count]]  # known academics, by their field
+    sentences: dict[str, list[Sentence]]  # by row
     answers: list[Answer]  # curators', the latest first
 
     @property
@@ -72,10 +77,6 @@ class Portrait:
     def orcid(self) -> str:
         return self.profile.orcid or self.summary.orcid
 
-    @cached_property
-    def evidence(self) -> list[Sentence]:
-        return in_words(self.column.candidate.evidence if self.column.candidate else ())
-
     @property
     def opinion(self) -> dict[str, Any]:
         return finding(self.column, "llm")
@@ -83,6 +84,10 @@ class Portrait:
     @cached_property
     def groups(self) -> list[Group]:
         return groups_of(self.column, self.summary)
+
+    @property
+    def titles_a_group(self) -> int:
+        return 2 if len(self.groups) < 3 else 1
 
     @property
     def bars(self) -> SafeString:
@@ -106,6 +111,7 @@ class Comparison:
 
     def __init__(
         self,
+        user: User,
         academic: Academic,
         source: str,
         columns: Sequence[Column],
@@ -113,7 +119,7 @@ class Comparison:
         *,
         blind: bool = False,
     ) -> None:
-        self.academic, self.source, self.blind = academic, source, blind
+        self.user, self.academic, self.links = user, academic, links_in_view(user, source, blind)
         self.stays = stays_of(academic.positions.defer("columns"))
         summaries = summaries_of(source, [column.profile.author_id for column in columns])
         self.axis = Axis.over(
@@ -127,7 +133,8 @@ class Comparison:
                 summary := summaries[column.profile.author_id],
                 self.axis,
                 self.stays,
-                self._coauthors(summary, owners),
+                _coauthors(summary, owners),
+                _by_row(in_words(findings_of(column), list(summaries))),
                 [answer for answer in standing if answer.profile_id == column.profile.pk],
             )
             for column in columns
@@ -135,8 +142,8 @@ class Comparison:
 
     @cached_property
     def namesakes(self) -> list[Academic]:
-        owned = Prefetch("links", links_in_view(self.source, self.blind).select_related("profile"), to_attr="owned")
-        return list(namesakes_of(self.academic).prefetch_related(owned))
+        owned = Prefetch("links", self.links.select_related("profile"), to_attr="owned")
+        return list(namesakes_of(self.academic).annotate(hidden=is_hidden(self.user, "pk")).prefetch_related(owned))
 
     @cached_property
     def career(self) -> list[tuple[Stay, SafeString]]:
@@ -147,33 +154,46 @@ class Comparison:
         """Which rows have something to say in any column."""
         portraits = self.portraits
         return {
-            "evidence": any(portrait.evidence or portrait.opinion for portrait in portraits),
+            "evidence": any("evidence" in portrait.sentences or portrait.opinion for portrait in portraits),
             "answers": any(portrait.answers for portrait in portraits),
             "papers": any(portrait.summary.total for portrait in portraits),
         }
 
-    def _owners(self, summaries: Collection[Summary]) -> dict[str, Academic]:
+    def _owners(self, summaries: Collection[Summary]) -> dict[str, Coauthor]:
         share = COAUTHORS_LOOKED_UP // max(len(summaries), 1)
         ids = {author_id for summary in summaries for author_id, _ in summary.coauthors.most_common(share)}
-        links = links_in_view(self.source, self.blind).filter(profile__author_id__in=ids, whole=True)
-        columns = ("profile__author_id", "academic", "academic__given", "academic__surname", "academic__field")
+        links = self.links.filter(profile__author_id__in=ids, whole=True)
+        columns = ("profile__author_id", "academic__given", "academic__surname", "academic__field")
         return {
-            author_id: Academic(pk=pk, uid="", given=given, surname=surname, field=field)
-            for author_id, pk, given, surname, field in links.values_list(*columns)
-            if pk != self.academic.pk
+            author_id: Coauthor(f"{given} {surname}", field)
+            for author_id, given, surname, field in links.exclude(academic=self.academic).values_list(*columns)
         }
 
-    def _coauthors(self, summary: Summary, owners: dict[str, Academic]) -> list[Coauthor]:
-        found: dict[int, Coauthor] = {}
-        for author_id, papers in summary.coauthors.most_common():
-            if person := owners.get(author_id):
-                same_field = bool(person.field) and person.field == self.academic.field
-                found.setdefault(person.pk, Coauthor(person, papers, same_field))
-        return list(found.values())
+
+def _coauthors(summary: Summary, owners: dict[str, Coauthor]) -> dict[str, list[Count]]:
+    papers: Counter[Coauthor] = Counter()
+    for author_id in sorted(owners.keys() & summary.coauthors.keys()):
+        papers[owners[author_id]] += summary.coauthors[author_id]
+    fields: dict[str, list[Count]] = {}
+    for (name, field), number in papers.most_common(COAUTHORS_SHOWN):
+        fields.setdefault(field, []).append(Count(name, number))
+    return fields
 
 
-def links_in_view(source: str, blind: bool) -> QuerySet[Link]:
-    links = Link.objects.filter(profile__source=source)
+def _by_row(sentences: Iterable[Sentence]) -> dict[str, list[Sentence]]:
+    rows: dict[str, list[Sentence]] = {}
+    for sentence in sentences:
+        rows.setdefault(ROW_OF.get(sentence.kind, "evidence"), []).append(sentence)
+    return rows
+
+
+def is_hidden(user: User, academic: str = "academic") -> Exists:
+    """For rows with this column: the user may yet have to judge that academic blind."""
+    return Exists(hidden_from(user).filter(academic=OuterRef(academic)))
+
+
+def links_in_view(user: User, source: str, blind: bool) -> QuerySet[Link]:
+    links = Link.objects.filter(~is_hidden(user), profile__source=source)
     return links.filter(origin=Link.Origin.REGISTRY) if blind else links
 
 
@@ -186,9 +206,12 @@ def address_of(source: str, author_id: str) -> str:
     return "" if is_cluster(author_id) else ADDRESSES[source] + quote(author_id, safe="")
 
 
+def findings_of(column: Column) -> list[dict[str, Any]]:
+    return column.candidate.evidence if column.candidate else []
+
+
 def finding(column: Column, kind: str) -> dict[str, Any]:
-    findings = column.candidate.evidence if column.candidate else ()
-    return next((found["values"] for found in findings if found["kind"] == kind), {})
+    return values_of(findings_of(column), kind)
 
 
 def groups_of(column: Column, summary: Summary) -> list[Group]:

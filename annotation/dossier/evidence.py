@@ -1,6 +1,6 @@
 """Findings in words. Each kind that a method reports has its sentence here, with the numbers' denominators."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from django.contrib.humanize.templatetags.humanize import intcomma
@@ -8,27 +8,37 @@ from django.utils.translation import get_language, ngettext
 from django.utils.translation import gettext as _
 
 from annotation.dossier.careers import span
-from matching.methods.problem import Stance
+from matching.llm.answers import Cause
 from matching.registry.fields import name_of
 from matching.registry.universities import university_name
 
 Values = Mapping[str, Any]
-ORDER = (Stance.AGAINST, Stance.FOR, Stance.THIN, Stance.NEUTRAL)
+FEW_SEEDS = 10
 
 
 class Sentence(NamedTuple):
+    kind: str
     text: str
     stance: str
 
 
-def in_words(findings: Iterable[Values]) -> list[Sentence]:
-    """Contrary evidence first. The language model's opinion is no evidence, and is left out."""
-    sentences = [
-        Sentence(text, finding["stance"])
+def in_words(findings: Sequence[Values], columns: Sequence[str] = ()) -> list[Sentence]:
+    """In the order of SENTENCES, so that columns line up. The profiles in `columns` are called by their number.
+
+    The language model's opinion is no evidence, and is left out.
+    """
+    context = {"columns": columns, "universities": values_of(findings, "university").get("universities", ())}
+    sentences = (
+        Sentence(kind, text, finding["stance"])
+        for kind, words in SENTENCES.items()
         for finding in findings
-        if (words := SENTENCES.get(finding["kind"])) and (text := words(finding["values"]))
-    ]
-    return sorted(sentences, key=lambda sentence: ORDER.index(Stance(sentence.stance)))
+        if finding["kind"] == kind and (text := words(context | finding["values"]))
+    )
+    return list(dict.fromkeys(sentences))
+
+
+def values_of(findings: Sequence[Values], kind: str) -> dict[str, Any]:
+    return next((finding["values"] for finding in findings if finding["kind"] == kind), {})
 
 
 def field_name(code: str) -> str:
@@ -49,12 +59,14 @@ def _fill(sentence: str, values: Values, **more: Any) -> str:
 
 
 def _references(values: Values) -> str:
+    if not values["field"]:
+        return _("The academic’s field is unknown, so references cannot be compared")
     if not values["total"]:
         return _("No references to compare")
     sentence = ngettext(
-        "%(shared)s of %(total)s reference is also cited in %(field)s",
+        "%(shared)s of %(total)s references is also cited in %(field)s",
         "%(shared)s of %(total)s references are also cited in %(field)s",
-        values["total"],
+        values["shared"],
     )
     return _fill(sentence, values)
 
@@ -62,23 +74,24 @@ def _references(values: Values) -> str:
 def _field(values: Values) -> str:
     if not values["best"]:
         return _("Too few known profiles to tell which field its topics fit")
+    if not values["field"]:
+        return _fill(_("Of %(fields)s fields, its topics fit %(best)s best"), values)
     if values["rank"] == 1:
-        return _fill(_("Of %(fields)s fields, its topics fit this one best"), values)
-    sentence = ngettext(
-        "Topics fit %(best)s best; this field ranks %(rank)s of %(fields)s (%(seeds)s known profile)",
-        "Topics fit %(best)s best; this field ranks %(rank)s of %(fields)s (%(seeds)s known profiles)",
-        values["seeds"],
-    )
-    return _fill(sentence, values)
+        return _fill(_("Of %(fields)s fields, its topics fit the academic’s best"), values)
+    words = _fill(_("Topics fit %(best)s best; the academic’s field ranks %(rank)s of %(fields)s"), values)
+    if values["seeds"] >= FEW_SEEDS:
+        return words
+    few = ngettext("with %(seeds)s known profile", "with %(seeds)s known profiles", values["seeds"])
+    return f"{words}, {_fill(few, values)}"
 
 
 def _coauthors(values: Values) -> str:
     sentence = ngettext(
-        "%(shared)s of %(total)s paper has a known co-author of this field",
-        "%(shared)s of %(total)s papers have a known co-author of this field",
+        "A known co-author of the academic’s field on %(shared)s of %(total)s paper",
+        "A known co-author of the academic’s field on %(shared)s of %(total)s papers",
         values["total"],
     )
-    return _fill(sentence, values)
+    return _fill(sentence, values) if values["field"] else ""
 
 
 def _sibling(values: Values) -> str:
@@ -86,8 +99,11 @@ def _sibling(values: Values) -> str:
         "Shares %(coauthors)s of %(of_coauthors)s co-authors and %(references)s of %(of_references)s references"
         " with %(other)s"
     )
+    profile, columns = values["profile"], values["columns"]
     other = _("confirmed profile %(profile)s") if values["confirmed"] else _("profile %(profile)s")
-    words = _fill(sentence, values, other=other % values)
+    words = _fill(
+        sentence, values, other=other % {"profile": columns.index(profile) + 1 if profile in columns else profile}
+    )
     if values["together"]:
         both = ngettext("%(together)s paper lists both", "%(together)s papers list both", values["together"])
         return f"{words}; {_fill(both, values)}"
@@ -100,19 +116,18 @@ def _university(values: Values) -> str:
     if not values["universities"]:
         return ""
     sentence = ngettext(
-        "%(papers)s of %(total)s paper names %(names)s",
-        "%(papers)s of %(total)s papers name %(names)s",
-        values["total"],
+        "%(names)s on %(papers)s of %(total)s paper", "%(names)s on %(papers)s of %(total)s papers", values["total"]
     )
     words = _fill(sentence, values, names=_(" or ").join(map(university_name, values["universities"])))
-    if values["city"] > values["papers"]:
-        city = ngettext("%(city)s is from its city", "%(city)s are from its city", values["city"])
-        return f"{words}; {_fill(city, values)}"
-    return words
+    return f"{words}, {_fill(_('its city on %(city)s'), values)}" if values["city"] > values["papers"] else words
 
 
 def _years(values: Values) -> str:
-    return _("Papers from %(university)s in %(papers)s; listed there in %(career)s") % {
+    if len(values["universities"]) == 1:
+        sentence = _("Papers %(papers)s, registry %(career)s")
+    else:
+        sentence = _("%(university)s: papers %(papers)s, registry %(career)s")
+    return sentence % {
         "university": university_name(values["university"]),
         "papers": span([values["first"], values["last"]]),
         "career": span([values["career_first"], values["career_last"]]),
@@ -121,17 +136,20 @@ def _years(values: Values) -> str:
 
 def _name(values: Values) -> str:
     fits = {
-        "none": _("another name"),
-        "loose": _("a loose fit"),
-        "initials": _("initials only"),
-        "part_of_surname": _("part of the surname"),
-        "swapped": _("name and surname swapped"),
-        "first_name": _("the same first name"),
-        "exact": _("the same name"),
+        "none": _("Another name"),
+        "loose": _("A loose fit"),
+        "initials": _("Initials only"),
+        "part_of_surname": _("Part of the surname"),
+        "swapped": _("Name and surname swapped"),
+        "first_name": _("The same first name"),
+        "exact": _("The same name"),
     }
-    signed = _fill(_("“%(printed)s” on %(papers)s of %(total)s: %(fit)s"), values, fit=fits[values["fit"]])
+    sentence = ngettext(
+        "%(fit)s on %(papers)s of %(total)s paper", "%(fit)s on %(papers)s of %(total)s papers", values["total"]
+    )
+    signed = _fill(sentence, values, fit=fits[values["fit"]])
     if values["surname_count"] > 1:
-        return f"{signed}; {_fill(_('%(surname_count)s academics have this surname'), values)}"
+        return f"{signed}; {_fill(_('%(surname_count)s academics have the surname'), values)}"
     return signed
 
 
@@ -153,9 +171,12 @@ def _namesake(values: Values) -> str:
 def _spreading(values: Values) -> str:
     if not values["best"]:
         return _("No chain of co-authors leads to a known profile")
+    levels = {"field": _("field"), "group": _("group of fields"), "area": _("area")}
     if values["best"] == values["own"]:
-        return _fill(_("Its network of co-authors points to %(best)s, the academic’s own"), values)
-    return _fill(_("Its network of co-authors points to %(best)s, not to %(own)s"), values)
+        sentence = _("Its co-authors point to the academic’s %(level)s, with %(share)s of their weight")
+    else:
+        sentence = _("Its co-authors point to %(best)s; the academic’s %(level)s has %(share)s of their weight")
+    return _fill(sentence, values, level=levels[values["level"]], share=f"{values['share']:.0%}")
 
 
 def _mixed(values: Values) -> str:
@@ -164,20 +185,24 @@ def _mixed(values: Values) -> str:
 
 
 def _llm_failure(values: Values) -> str:
-    return _("The language model gave no usable answer")
+    if values["cause"] in (Cause.CUT_OFF, Cause.UNREADABLE):
+        return _("The language model’s answer could not be read")
+    if values["cause"] == Cause.TOO_LONG:
+        return _("The question was too long for the language model")
+    return _("The language model’s server did not answer")
 
 
 SENTENCES: dict[str, Callable[[Values], str]] = {
+    "orcid": _orcid,
     "references": _references,
     "field": _field,
-    "coauthors": _coauthors,
-    "sibling": _sibling,
-    "university": _university,
-    "years": _years,
-    "name": _name,
-    "orcid": _orcid,
-    "namesake": _namesake,
     "spreading": _spreading,
+    "sibling": _sibling,
+    "namesake": _namesake,
     "mixed": _mixed,
     "llm_failure": _llm_failure,
+    "university": _university,
+    "years": _years,
+    "coauthors": _coauthors,
+    "name": _name,
 }

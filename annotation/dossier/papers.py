@@ -1,15 +1,14 @@
 """All of a profile's papers, for a curator to read and to choose among."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import quote
 
 from annotation.dossier.comparison import finding
-from annotation.dossier.summaries import signature
+from annotation.dossier.reading import signed_papers
 from annotation.sheets import Column
 from matching.models import Profile
-from matching.papers.reading import papers_of
-from matching.sources.paper import paper_key
+from matching.papers.reading import paper_keys_of
+from matching.sources.paper import Author, Paper
 
 
 class Entry(NamedTuple):
@@ -20,20 +19,24 @@ class Entry(NamedTuple):
     details: str
 
 
-def entries_of(profile: Profile) -> Iterator[Entry]:
+def entries_of(profile: Profile) -> list[Entry]:
     """Newest first."""
-    for paper in papers_of(profile.source, [profile.author_id])[profile.author_id]:
-        author = signature(paper, profile.author_id)
-        places = [place.name or place.city for place in author.affiliations] if author else []
-        others = [other.surname for other in paper.authors[:5] if other is not author and other.surname]
-        coauthors = ", ".join(others) + ("…" if (paper.author_count or len(paper.authors)) > 5 else "")
-        yield Entry(
-            str(paper_key(paper.source, paper.id)),
-            str(paper.year or ""),
-            paper.title or paper.id,
-            f"https://doi.org/{quote(paper.doi)}" if paper.doi else "",
-            " · ".join(filter(None, (paper.venue, coauthors, *places[:2]))),
-        )
+    keys = paper_keys_of(profile.source, [profile.author_id])[profile.author_id]
+    entries = [_entry(*signed) for signed in signed_papers(keys, profile.author_id)]
+    return sorted(entries, key=lambda entry: (-int(entry.year or 0), entry.title, entry.key))
+
+
+def _entry(key: int, paper: Paper, author: Author) -> Entry:
+    places = [place.name or place.city for place in author.affiliations]
+    others = [other.surname for other in paper.authors[:5] if other is not author and other.surname]
+    coauthors = ", ".join(others) + ("…" if (paper.author_count or len(paper.authors)) > 5 else "")
+    return Entry(
+        str(key),
+        str(paper.year or ""),
+        paper.title or paper.id,
+        f"https://doi.org/{quote(paper.doi)}" if paper.doi else "",
+        " · ".join(filter(None, (paper.venue, coauthors, *places[:2]))),
+    )
 
 
 def entries_by_group(column: Column) -> list[tuple[int, list[Entry]]]:

@@ -4,17 +4,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from heapq import nsmallest
 from typing import NamedTuple
 
+from annotation.dossier.reading import samples, signature
 from annotation.dossier.subjects import subject_name
-from matching.papers.reading import paper_keys_of, papers_by_key
+from matching.papers.reading import paper_keys_of
 from matching.registry.universities import universities_at, universities_in, university_name
 from matching.sources.paper import Affiliation, Author, Paper
 
-# A page reads no more papers than this, however large its profiles. Keys are hashes, so the lowest are a fair sample.
-PAPERS_A_PAGE = 600
-FEWEST_SAMPLED = 40
 TELLING_TITLES = 4
 LONG_WORD = re.compile(r"\w{5,}")
 
@@ -57,23 +54,11 @@ class Summary:
 
 def summaries_of(source: str, author_ids: Collection[str]) -> dict[str, Summary]:
     keys = paper_keys_of(source, author_ids)
-    share = fair_share([len(keys[author_id]) for author_id in author_ids])
-    samples = {author_id: nsmallest(share, keys[author_id]) for author_id in author_ids}
-    papers = papers_by_key({key for sample in samples.values() for key in sample})
+    read = samples({author_id: keys[author_id] for author_id in author_ids})
     return {
-        author_id: summarise(author_id, {key: papers[key] for key in sample}, len(keys[author_id]) - len(sample))
-        for author_id, sample in samples.items()
+        author_id: summarise(author_id, papers, len(keys[author_id]) - len(papers))
+        for author_id, papers in read.items()
     }
-
-
-def fair_share(sizes: Sequence[int]) -> int:
-    """How many papers to read of each: small profiles are read whole, and large ones divide what is left."""
-    left = PAPERS_A_PAGE
-    for place, size in enumerate(sorted(sizes)):
-        if size > (share := left // (len(sizes) - place)):
-            return max(share, FEWEST_SAMPLED)
-        left -= size
-    return PAPERS_A_PAGE
 
 
 def summarise(author_id: str, papers: dict[int, Paper], unread: int = 0) -> Summary:
@@ -97,10 +82,6 @@ def summarise(author_id: str, papers: dict[int, Paper], unread: int = 0) -> Summ
         coauthors=coauthors,
         papers=papers,
     )
-
-
-def signature(paper: Paper, author_id: str) -> Author | None:
-    return next((author for author in paper.authors if author.id == author_id), None)
 
 
 def telling(papers: Sequence[Paper]) -> list[Paper]:

@@ -56,7 +56,8 @@ def decide(problem: Problem, level: Level = "area") -> Result:
         own = LEVELS[level](problem.academics[pair.academic].field)
         match = bool(label.best) and label.best == own
         stance = Stance.FOR if match else Stance.AGAINST if label.best else Stance.THIN
-        evidence = [Finding("spreading", stance, {"level": level, "own": own, "best": label.best})]
+        values = {"level": level, "own": own, "best": label.best, "share": round(label.share, 3)}
+        evidence = [Finding("spreading", stance, values)]
         decision = Decision.MATCH if match else Decision.NO_MATCH
         outcomes.append(Outcome(label.share, match, decision, "spreading", None, evidence))
     return Result(outcomes)

@@ -9,10 +9,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_GET, require_POST
 
 from annotation.cases import case_for
-from annotation.dossier.comparison import Comparison
+from annotation.dossier.comparison import Comparison, is_hidden
 from annotation.dossier.papers import entries_of
 from annotation.dossier.search import find_academics
-from annotation.models import BLIND, Case
+from annotation.models import Case
 from annotation.queue import Queue
 from annotation.sheets import Column, show
 from annotation.views.workspace.filters import address, place_choices, text
@@ -30,11 +30,10 @@ def academics(request: Request) -> HttpResponse:
     chosen = {name: text(request.GET, name) for name in ("university", "area")}
     query = text(request.GET, "q")
     found = Academic.objects.present().filter(**{name: value for name, value in chosen.items() if value})
-    held_blind = Case.objects.filter(claimed_by=request.user, claimed_for__in=BLIND).values("academic")
-    links = Link.objects.exclude(academic__in=held_blind).select_related("profile").order_by("pk")
-    found = find_academics(found, query).order_by("name_key", "pk")
-    shown = found.prefetch_related(
-        Prefetch("links", links), Prefetch("cases", Case.objects.exclude(academic__in=held_blind))
+    links = Link.objects.filter(~is_hidden(request.user))
+    shown = find_academics(found, query, links).prefetch_related(
+        Prefetch("links", links.select_related("profile").order_by("pk")),
+        Prefetch("cases", Case.objects.filter(~is_hidden(request.user))),
     )
     context = {
         "page": Paginator(shown, 50).get_page(request.GET.get("page")),
@@ -68,10 +67,10 @@ def academic(request: Request, uid: str) -> HttpResponse:
 
 def _section(user: User, person: Academic, source: Source, case: Case | None, links: list[Link]) -> dict[str, Any]:
     if sheet := show(case, user) if case else None:
-        comparison = Comparison(person, source, sheet.columns, sheet.history, blind=sheet.blind)
+        comparison = Comparison(user, person, source, sheet.columns, sheet.history, blind=sheet.blind)
     else:
         columns = [Column(link.profile, link=link) for link in links if link.profile.source == source]
-        comparison = Comparison(person, source, columns)
+        comparison = Comparison(user, person, source, columns)
     unticked = [(portrait, None) for portrait in comparison.portraits]
     return {"source": source, "sheet": sheet, "comparison": comparison, "columns": unticked}
 
@@ -80,12 +79,11 @@ def _section(user: User, person: Academic, source: Source, case: Case | None, li
 @require_GET
 def papers(request: Request, uid: str, pk: int) -> HttpResponse:
     person, profile = get_object_or_404(Academic, uid=uid), get_object_or_404(Profile, pk=pk)
-    held_blind = person.cases.filter(claimed_by=request.user, claimed_for__in=BLIND).exists()
-    link = None if held_blind else person.links.filter(profile=profile, whole=False).first()
+    link = person.links.filter(~is_hidden(request.user), profile=profile, whole=False).first()
     context = {
         "academic": person,
         "profile": profile,
-        "page": Paginator(list(entries_of(profile)), 100).get_page(request.GET.get("page")),
+        "page": Paginator(entries_of(profile), 100).get_page(request.GET.get("page")),
         "theirs": {str(paper_key(profile.source, paper)) for paper in link.papers} if link else None,
     }
     return render(request, "workspace/profile.html", context)

@@ -7,13 +7,12 @@ import msgspec
 from django.core.exceptions import BadRequest
 from django.http import QueryDict
 
-from annotation.dossier.summaries import signature
+from annotation.dossier.reading import signed_papers
 from annotation.models import Answer, Case, JudgedPair, Judgement, Outcome
 from annotation.sheets import Column
 from annotation.views.workspace.filters import numbers, text
 from matching.links import Settled
 from matching.models import Profile
-from matching.papers.reading import papers_by_key
 from matching.sources.paper import paper_key
 
 Value = Answer.Value
@@ -47,7 +46,7 @@ def _paper_ids(case: Case, profile: int, listed: str) -> tuple[str, ...]:
     except msgspec.DecodeError as error:
         raise BadRequest("papers are not a list of keys") from error
     author_id = Profile.objects.filter(pk=profile).values_list("author_id", flat=True).first() or ""
-    stored = [paper.id for paper in papers_by_key(keys).values() if signature(paper, author_id)]
+    stored = [paper.id for _, paper, _ in signed_papers(keys, author_id)]
     # Imported labels may name papers that are not stored.
     earlier = JudgedPair.objects.filter(case=case, profile=profile).values_list("papers", flat=True).first() or ()
     return (*stored, *(paper for paper in earlier if paper_key(case.source, paper) in keys))

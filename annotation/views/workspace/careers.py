@@ -8,13 +8,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
 
-from annotation.dossier.comparison import namesakes_of
+from annotation.dossier.comparison import is_hidden, namesakes_of
 from annotation.dossier.search import find_academics
 from annotation.views.workspace.filters import numbers, text
 from lead_site.models import Role
 from lead_site.security import Request, requires
 from matching.errors import Refused
-from matching.models import Academic, CareerQuestion, Position, RegistryId
+from matching.models import Academic, CareerQuestion, Link, Position, RegistryId
 from matching.registry.corrections import keep_apart, merge_academics, split_academic
 from matching.registry.stored import questions_about
 
@@ -65,8 +65,9 @@ def merge(request: Request, uid: str) -> HttpResponse:
             messages.success(request, _("%(academic)s is now one person.") % {"academic": kept})
         return redirect("academic", kept.uid)
     query = text(request.GET, "q")
-    everyone = Academic.objects.present().exclude(pk=kept.pk).order_by("name_key", "pk")
-    others = list((find_academics(everyone, query) if query else namesakes_of(kept))[:10])
+    everyone = Academic.objects.present().exclude(pk=kept.pk)
+    links = Link.objects.filter(~is_hidden(request.user))
+    others = list((find_academics(everyone, query, links) if query else namesakes_of(kept))[:10])
     _with_careers([kept, *others])
     context = {"academic": kept, "others": others, "query": query}
     return render(request, "workspace/merge.html", context)

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_GET, require_http_methods
 from annotation.dossier.comparison import links_in_view
 from annotation.dossier.papers import entries_by_group
 from annotation.dossier.search import find_profiles, ids_in
-from annotation.models import BLIND, Case
+from annotation.models import Case
 from annotation.sheets import blind_purpose, show
 from annotation.views.workspace.filters import numbers, text
 from annotation.views.workspace.review import find_case
@@ -28,7 +28,7 @@ from matching.profiles import profile_ids
 def papers(request: Request, pk: int) -> HttpResponse:
     case = find_case(pk)
     wanted = numbers(request.GET, "profile")
-    sheet = show(case, request.user, Visit.of(request, case.source).purpose_for(case), wanted)
+    sheet = show(case, request.user, extra=wanted)
     column = next((column for column in sheet.columns if column.profile.pk in wanted), None)
     if column is None:
         raise Http404
@@ -62,9 +62,11 @@ def _hits(visit: Visit, case: Case) -> dict[str, Any]:
         hits = find_profiles(case.source, text(request.GET, "q"), case.academic)
     except Refused as refusal:
         return context | {"refusal": refusal}
-    blind = bool(blind_purpose(request.user, case)) or visit.purpose_for(case) in BLIND
+    blind = bool(blind_purpose(request.user, case))
     owners = defaultdict(list)
-    links = links_in_view(case.source, blind).filter(profile__author_id__in=[hit.author_id for hit in hits])
+    links = links_in_view(request.user, case.source, blind).filter(
+        profile__author_id__in=[hit.author_id for hit in hits]
+    )
     for link in links.exclude(academic=case.academic).select_related("academic", "profile"):
         owners[link.profile.author_id].append(link.academic)
     shown = request.GET.getlist("shown")

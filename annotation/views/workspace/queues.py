@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_GET, require_http_methods
 
+from annotation.dossier.comparison import findings_of
 from annotation.dossier.evidence import in_words
 from annotation.dossier.summaries import summaries_of
 from annotation.judging import Reply, judge_many, last_judgement
@@ -21,6 +22,7 @@ from annotation.views.workspace.filters import QUEUE_NAMES, address, numbers, pl
 from lead_site.models import Role
 from lead_site.security import Request, requires
 from matching.errors import Refused
+from matching.methods.problem import Stance
 from matching.models import CareerQuestion, Source
 
 State = Case.State
@@ -80,7 +82,7 @@ def likely(request: Request) -> HttpResponse:
                 sheet,
                 column,
                 summaries[column.profile.author_id],
-                in_words(column.candidate.evidence if column.candidate else ()),
+                sorted(in_words(findings_of(column)), key=lambda sentence: sentence.stance != Stance.AGAINST),
                 address("case", queue, sheet.case.pk),
             )
             for sheet, column in matches

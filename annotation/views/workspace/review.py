@@ -15,7 +15,6 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from annotation import judging
 from annotation.models import BLIND, Case, Purpose
 from annotation.queue import PURPOSES, skip, unskip
-from annotation.sheets import blind_purpose
 from annotation.views.workspace.answers import answers_of, read_answers
 from annotation.views.workspace.filters import numbers, text
 from annotation.views.workspace.screen import Visit
@@ -51,7 +50,7 @@ def _save(visit: Visit, case: Case) -> HttpResponse:
     user, form = visit.request.user, visit.request.POST
     outcome, answers = read_answers(form, case)
     # The purpose is that of the screen on which the answer was given, even if the case has left its queue since.
-    purpose = blind_purpose(user, case) or text(form, "purpose") or Purpose.REVIEW
+    purpose = text(form, "purpose") or Purpose.REVIEW
     if purpose not in (Purpose.REVIEW, *QUEUE_OF):
         raise BadRequest("no such purpose")
     try:
@@ -105,6 +104,6 @@ def undo(request: Request) -> HttpResponse:
         messages.success(request, message % {"number": len(undone)})
         page = reverse("academic", args=[first.case.academic.uid])
         return visit.leave(page if "page" in request.POST else visit.address("likely"))
-    if first.purpose in BLIND:
-        visit.queue = replace(visit.queue, state=QUEUE_OF[first.purpose], reason="")
+    if first.purpose in BLIND or visit.queue.purpose in BLIND:
+        visit.queue = replace(visit.queue, state=QUEUE_OF.get(first.purpose, Case.State.OPEN.value), reason="")
     return visit.show(find_case(first.case_id), answers=answers_of(first), note=first.note, undone=True)

@@ -14,7 +14,7 @@ from annotation.conflicts import Owned
 from annotation.dossier.comparison import Comparison
 from annotation.judging import last_judgement
 from annotation.models import Case, Purpose
-from annotation.queue import PURPOSES, Queue, claim, next_case, skipped
+from annotation.queue import Queue, claim, next_case, skipped
 from annotation.sheets import show
 from annotation.views.workspace.answers import ticks
 from annotation.views.workspace.filters import QUEUE_NAMES, address, queue_in
@@ -39,11 +39,9 @@ class Visit:
         return address(name, self.queue, *arguments, single=int(self.single), **more)
 
     def purpose_for(self, case: Case) -> str:
-        if case.state == Case.State.DISPUTED and self.request.user.is_adjudicator and self.queue.purpose != "audit":
-            return Purpose.ADJUDICATION
-        if self.queue.state in PURPOSES and self.queue.cases().filter(pk=case.pk).exists():
-            return self.queue.purpose
-        return Purpose.REVIEW
+        """Unless the case is hidden from the curator: then its sheet is blind, however they came to it."""
+        settles = case.state == Case.State.DISPUTED and self.request.user.is_adjudicator
+        return Purpose.ADJUDICATION if settles else Purpose.REVIEW
 
     def show(
         self,
@@ -58,7 +56,7 @@ class Visit:
         user, answers = self.request.user, answers or {}
         extra = list(dict.fromkeys([*extra, *answers]))
         sheet = show(case, user, self.queue.purpose if claimed else self.purpose_for(case), extra)
-        comparison = Comparison(case.academic, case.source, sheet.columns, sheet.history, blind=sheet.blind)
+        comparison = Comparison(user, case.academic, case.source, sheet.columns, sheet.history, blind=sheet.blind)
         addresses = {
             name: self.address(name, case.pk, add=extra) for name in ("case", "case_skip", "case_search", "case_papers")
         }

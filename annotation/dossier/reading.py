@@ -1,0 +1,78 @@
+"""Papers as a page reads them: within a budget, however large the profiles and however long the author lists."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from heapq import nsmallest
+from itertools import accumulate
+
+import msgspec
+from django.db.models import QuerySet
+from django.db.models.functions import Length
+
+from matching.database import chunks
+from matching.models import StoredPaper
+from matching.papers.reading import visible_papers
+from matching.sources.paper import Author, Paper
+
+PAPERS_A_PAGE, FEWEST_PAPERS = 500, 20
+BYTES_A_PAGE = 4_000_000
+FEWEST_LONG_PAPERS = 3
+# Of a record longer than this, only the first authors are decoded, and the one whose profile it is.
+LONG_RECORD, FIRST_AUTHORS = 20_000, 30
+
+
+class _Undecoded(Paper):
+    authors: tuple[msgspec.Raw, ...]  # type: ignore[assignment]
+
+
+_paper = msgspec.json.Decoder(Paper).decode
+_undecoded = msgspec.json.Decoder(_Undecoded).decode
+_author = msgspec.json.Decoder(Author).decode
+
+
+def samples(keys: Mapping[str, Collection[int]]) -> dict[str, dict[int, Paper]]:
+    """Some papers of each profile, or all. Keys are hashes, so the lowest are a fair sample."""
+    share = max(fair_share([len(own) for own in keys.values()], PAPERS_A_PAGE), FEWEST_PAPERS)
+    chosen = {author_id: nsmallest(share, own) for author_id, own in keys.items()}
+    sizes = dict(_stored(chosen).values_list("key", Length("record")))
+    totals = {author_id: list(accumulate(sizes[key] for key in own)) for author_id, own in chosen.items()}
+    share = fair_share([max(running, default=0) for running in totals.values()], BYTES_A_PAGE)
+    for author_id, running in totals.items():
+        del chosen[author_id][max(sum(total <= share for total in running), FEWEST_LONG_PAPERS) :]
+    records = dict(_stored(chosen).values_list("key", "record"))
+    return {author_id: {key: _decode(records[key], author_id) for key in own} for author_id, own in chosen.items()}
+
+
+def fair_share(wants: Sequence[int], budget: int) -> int:
+    """The most that each may have: the modest get all they want, and the others divide what is left."""
+    left = budget
+    for place, want in enumerate(sorted(wants)):
+        if want > (share := left // (len(wants) - place)):
+            return share
+        left -= want
+    return budget
+
+
+def signed_papers(keys: Collection[int], author_id: str) -> Iterator[tuple[int, Paper, Author]]:
+    """Those of these papers that bear the author id, a few in memory at a time."""
+    for chunk in chunks(keys, 100):
+        for key, record in visible_papers().filter(key__in=chunk).values_list("key", "record"):
+            if author := signature(paper := _decode(record, author_id), author_id):
+                yield key, paper, author
+
+
+def signature(paper: Paper, author_id: str) -> Author | None:
+    return next((author for author in paper.authors if author.id == author_id), None)
+
+
+def _stored(chosen: Mapping[str, list[int]]) -> QuerySet[StoredPaper]:
+    return visible_papers().filter(key__in={key for own in chosen.values() for key in own})
+
+
+def _decode(record: bytes, author_id: str) -> Paper:
+    if len(record) < LONG_RECORD:
+        return _paper(record)
+    long, quoted = _undecoded(record), msgspec.json.encode(author_id)
+    own = next(([raw] for raw in long.authors[FIRST_AUTHORS:] if quoted in bytes(raw)), [])
+    authors = tuple(map(_author, (*long.authors[:FIRST_AUTHORS], *own)))
+    count = long.author_count or len(long.authors)
+    return Paper(**msgspec.structs.asdict(long) | {"authors": authors, "author_count": count})
