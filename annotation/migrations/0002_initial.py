@@ -103,6 +103,10 @@ class Migration(migrations.Migration):
             model_name='judgement',
             index=models.Index(fields=['curator', 'made_at'], name='judgements_by_curator'),
         ),
+        migrations.AddIndex(
+            model_name='judgement',
+            index=models.Index(fields=['purpose', 'case'], name='judgements_by_purpose'),
+        ),
         migrations.AddConstraint(
             model_name='judgement',
             constraint=models.UniqueConstraint(condition=models.Q(('retired_at', None), ('undone_at', None)), fields=('case', 'curator_key'), name='one_live_judgement_per_curator'),
