@@ -123,7 +123,7 @@ def test_papers_are_dropped_to_fit_the_context(server, dialect, bytes_per_token)
     assert decisions(run()[1]) == SOUND
     sent = [prompt for prompt in server.prompts if "of 201)" in prompt]
     assert len(sent[-1]) / bytes_per_token < server.context
-    assert len({prompt.rpartition("\n")[0] for prompt in sent}) == 1 or bytes_per_token == 1
+    assert sum(prompt.endswith("yes or no.") for prompt in sent) == 1 or bytes_per_token == 1
 
 
 def test_a_shortened_prompt_is_asked_again_once_there_is_more_room(server):
