@@ -1,5 +1,6 @@
 """Jobs as people read them: `{% load jobs %}`."""
 
+from collections import Counter
 from datetime import timedelta
 
 from django import template
@@ -8,7 +9,7 @@ from django.utils import timezone
 from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
-from matching.models import Job
+from matching.models import Job, Source
 
 State = Job.State
 # A free worker takes a job within a second, or at its next sweep.
@@ -65,3 +66,13 @@ def duration(seconds: float | None) -> str:
     if minutes < 60:
         return _("%(minutes)d min %(seconds)d s") % {"minutes": minutes, "seconds": rest}
     return _("%(hours)d h %(minutes)d min") % {"hours": minutes // 60, "minutes": minutes % 60}
+
+
+@register.filter
+def source_name(source: str) -> str:
+    return str(Source(source).label)
+
+
+@register.filter
+def commonest(tally: dict[str, int], number: int) -> list[tuple[str, int]]:
+    return Counter(tally).most_common(number)
