@@ -14,6 +14,7 @@ _PATTERNS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         _URL_PASSWORD,
+        r"(lead_)[0-9a-f]{16,}",
         r"(\b(?:bearer|token|basic) )[\w.~+/=-]{16,}",
         r"""((?:api_?key|token|password|secret|sessionid)(?:=|['"]: ?b?['"]))[^\s&;'"]+""",
         # A link that lets its holder in, as in "Not Found: /welcome/…".

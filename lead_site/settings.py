@@ -56,6 +56,8 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django_htmx",
+    "drf_spectacular_sidecar",
+    "rest_framework",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -88,6 +90,7 @@ TEMPLATES = [
         },
     }
 ]
+DATA_UPLOAD_MAX_NUMBER_FILES = 400
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
 STORAGES = {"staticfiles": {"BACKEND": "lead_site.assets.VersionedStorage"}}
@@ -132,6 +135,11 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
 LOGIN_REDIRECT_URL = "/"
+
+LEAD_REQUESTS_PER_MINUTE = int(env("LEAD_REQUESTS_PER_MINUTE") or 6000)
+# Authentication, roles and limits are set in annotation/api/base.py, which commands never load.
+REST_FRAMEWORK = {"DEFAULT_SCHEMA_CLASS": "annotation.api.describing.Schema"}
+SPECTACULAR_SETTINGS = {"POSTPROCESSING_HOOKS": [], "SCHEMA_PATH_PREFIX": "/api/", "COMPONENT_SPLIT_REQUEST": True}
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("it", "Italiano")]

@@ -2,6 +2,7 @@ from annotation.models.audits import Audit, AuditItem, AuditItemQuerySet, Review
 from annotation.models.cases import BLIND, Case, Outcome, Purpose, Skip
 from annotation.models.judgements import Answer, JudgedPair, Judgement, JudgementQuerySet
 from annotation.models.releases import EvaluationMark, Release, ReleasedLabel
+from annotation.models.tokens import Receipt, Token
 
 __all__ = [
     "BLIND",
@@ -16,8 +17,10 @@ __all__ = [
     "JudgementQuerySet",
     "Outcome",
     "Purpose",
+    "Receipt",
     "Release",
     "ReleasedLabel",
     "ReviewPolicy",
     "Skip",
+    "Token",
 ]
