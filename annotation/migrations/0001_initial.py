@@ -74,6 +74,16 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Receipt',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('key', models.CharField(max_length=200)),
+                ('digest', models.CharField(help_text="Of the request's address and body.", max_length=64)),
+                ('status', models.SmallIntegerField()),
+                ('body', models.TextField(help_text='JSON.')),
+            ],
+        ),
+        migrations.CreateModel(
             name='ReleasedLabel',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -109,6 +119,19 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('until', models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Token',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=80)),
+                ('kind', models.CharField(choices=[('read', 'Read only'), ('write', 'Read and write'), ('reconcile', 'OpenRefine')], max_length=16)),
+                ('digest', models.CharField(max_length=64, unique=True)),
+                ('ending', models.CharField(help_text="The secret's last characters, to tell tokens apart.", max_length=4)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('last_used_on', models.DateField(null=True)),
+                ('revoked_at', models.DateTimeField(null=True)),
             ],
         ),
         migrations.CreateModel(
