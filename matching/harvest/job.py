@@ -21,6 +21,7 @@ from matching.harvest.pending import BY_DOI, DEFAULT_SINCE, NEVER, References, S
 from matching.harvest.references import fetch_references
 from matching.harvest.sightings import look_up_orcids, search_names, settle_sightings
 from matching.jobs import Postpone, Work, submit
+from matching.links import changing_links, refresh_links
 from matching.models import Academic, Coverage, Job, Run, Source, StoredAnswer
 from matching.papers.reading import default_source, paper_counts
 from matching.registry.pairs import read_pairs
@@ -101,7 +102,11 @@ def harvest(work: Work, **arguments: Any) -> dict[str, Any]:
     scope, coverage = planned(**arguments | {"refresh": arguments["refresh"] and not resumed})
     so_far = work.job.result or {"entitlement": _require_entitlement(work, scope), "counts": {}}
     work.check(result=so_far)
-    coverage.save()
+    with changing_links():
+        first = not Coverage.objects.filter(source=scope.source).exists()
+        coverage.save()
+        if first:  # Everyone without a profile is now "not fetched yet".
+            refresh_links(scope.source)
     expired = max(timezone.now() - ANSWERS_KEEP, scope.stale_before)
     StoredAnswer.objects.filter(source=scope.source, received_at__lt=expired).delete()
     with connected(scope.source) as clients:

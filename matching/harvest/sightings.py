@@ -140,13 +140,14 @@ def settle_sightings(harvester: Harvester) -> None:
         ]
         with changing_links():
             harvester.work.check()
+            now = timezone.now()  # A run between the sighting and now may have missed the profiles' papers.
             Nomination.objects.bulk_create(
                 [Nomination(academic=one.academic, profile_id=rows[id]) for one in chunk for id in one.author_ids],
                 ignore_conflicts=True,
             )
             RegistryId.objects.bulk_create(seeds, ignore_conflicts=True)
             Search.objects.bulk_create(
-                [Search(academic=one.academic, source=source, finished_at=one.at) for one in whole if not one.orcid],
+                [Search(academic=one.academic, source=source, finished_at=now) for one in whole if not one.orcid],
                 update_conflicts=True,
                 unique_fields=["academic", "source"],
                 update_fields=["finished_at"],

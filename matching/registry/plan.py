@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from django.db.models import Count, Max
 
 from matching.links import refresh_links
-from matching.models import Academic, CareerQuestion, Position
+from matching.models import Academic, CareerQuestion, Position, Run, Source
 from matching.registry import stored
 from matching.registry.careers import Apart, Career, Summary, doubts, join_careers, summary
 from matching.registry.corrections import merge_academics, split_academic
@@ -133,6 +133,9 @@ def carry_out(plan: Plan) -> None:
     stored.replace_questions(owners.values(), questions)
     for source, profiles in stored.add_registry_ids([*plan.new, *plan.amended]).items():
         refresh_links(source, profiles)
+    for source in Source.values:
+        if newcomers and Run.objects.current(source):  # They wait for its next run.
+            refresh_links(source, (), academics=[owners[career] for career in newcomers])
 
 
 def _stored_owners(plan: Plan) -> dict[Career, int]:
