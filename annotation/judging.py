@@ -16,6 +16,7 @@ from annotation.agreement import drawn_for_second, second_share
 from annotation.cases import cases_for
 from annotation.conflicts import CLAIMING, Conflict, Holds, Owned, Owner, Stale, what_is_left
 from annotation.models import BLIND, Answer, AuditItem, Case, Judgement, Outcome, Purpose
+from annotation.models.judgements import key_of
 from annotation.replies import Reply, checked
 from annotation.sheets import Sheet, require_role, sheets
 from annotation.verdicts import replay, retire_all_but_last, settle, standing_judgements
@@ -23,7 +24,7 @@ from lead_site.models import User
 from matching.database import chunks, insert_rows
 from matching.errors import Refused
 from matching.links import Settled, changing_links
-from matching.models import Link
+from matching.models import Link, Source
 
 __all__ = ["Batch", "Reply", "judge", "judge_many", "last_judgement", "undo"]
 
@@ -71,8 +72,8 @@ def judge_many(
     insist: Insist = "",
 ) -> Batch:
     """Saves the replies that meet no conflict, and lists the others. Imported labels have a name for a curator."""
-    if purpose not in Purpose.values or insist not in ("", "take", "refer"):
-        raise Refused(_("The purpose, or the way to settle a conflict, is unknown."))
+    if source not in Source.values or purpose not in Purpose.values or insist not in ("", "take", "refer"):
+        raise Refused(_("The source, the purpose or the way to settle a conflict is unknown."))
     if isinstance(curator, str) != (purpose == Purpose.IMPORTED):
         raise Refused(_("Only labels from a file are recorded as imported."))
     if isinstance(curator, User):
@@ -102,7 +103,7 @@ class _Writer:
 
     def __init__(self, curator: User | str, source: str, purpose: str, insist: Insist) -> None:
         self.user = curator if isinstance(curator, User) else None
-        self.key = f"user:{self.user.pk}" if self.user else f"import:{curator}"
+        self.key = key_of(curator)
         self.name = self.user.get_full_name() or self.user.username if self.user else str(curator)
         self.source, self.purpose, self.insist = source, purpose, insist
         self.share = second_share() if purpose in (Purpose.REVIEW, Purpose.BULK) else 0
@@ -126,7 +127,7 @@ class _Writer:
             outcome, answers = checked(reply, sheet)
             try:
                 if sheet.blind:
-                    self._check_blind(sheet.case, answers)
+                    self._check_blind(reply, sheet)
                 elif asks:
                     self._check_open(reply, sheet, answers, holds)
             except Conflict as conflict:
@@ -134,12 +135,19 @@ class _Writer:
             else:
                 self._add(sheet, self.purpose, outcome, answers, reply.note)
 
-    def _check_blind(self, case: Case, answers: Mapping[int, Settled]) -> None:
+    def _check_blind(self, reply: Reply, sheet: Sheet) -> None:
+        """An answer from a blind sheet is kept even if the case has left its queue since it was shown."""
+        case = sheet.case
+        if reply.version not in (None, sheet.version):
+            raise Stale(case)
         if self.purpose == Purpose.AUDIT:
-            if not AuditItem.objects.filter(case=case, profile__in=answers, audit__closed_at=None).exists():
+            items = case.audit_items.all() if reply.version else case.audit_items.filter(audit__closed_at=None)
+            if not items.filter(profile__in=reply.answers).exists():
                 raise Refused(_("None of these profiles is being audited."))
-        elif case.judgements.standing().filter(curator_key=self.key).exists():
+        elif not self.user or case.judgements.involving(self.user).exists():
             raise Refused(_("A second review needs a curator who has not judged the case."))
+        elif not case.judgements.exists():
+            raise Refused(_("A second review needs a first."))
 
     def _check_open(self, reply: Reply, sheet: Sheet, answers: Mapping[int, Settled], holds: Holds) -> None:
         case = sheet.case
@@ -154,6 +162,9 @@ class _Writer:
             raise Owned(case, owners, may_take)
         if reply.version not in (None, sheet.version):
             raise Stale(case)
+        left_out = [answer.answer for pk, answer in standing.items() if pk not in answers]
+        if reply.outcome == Outcome.ABSENT and set(left_out) & set(CLAIMING):
+            raise Refused(_("A profile has been confirmed for this academic: reject it too, or give another outcome."))
         if self.insist == "take":
             for owner in judged:
                 self.losers[owner.academic.pk][owner.profile.pk] = what_is_left(owner, answers[owner.profile.pk])
@@ -219,9 +230,10 @@ class _Writer:
             for profile, answer in answers.items()
         ]
         insert_rows(Answer, ("judgement_id", "profile_id", "value", "papers"), rows)
-        if self.purpose == Purpose.AUDIT:
+        if self.user and self.purpose == Purpose.AUDIT:
             for judgement, answers in zip(judgements, self.answers, strict=True):
-                AuditItem.objects.waiting().filter(case=judgement.case, profile__in=answers).update(judgement=judgement)
+                unseen = AuditItem.objects.waiting().unseen_by(self.user)
+                unseen.filter(case=judgement.case, profile__in=answers).update(judgement=judgement)
         settle(self.source, cases)
 
 

@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from django.db.models import Count, Exists, F, Min, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
+from annotation.blinding import may_audit, may_second
 from annotation.cases import DOUBTED_LINK
 from annotation.models import AuditItem, Case, JudgedPair, Judgement, Purpose, Skip
+from annotation.models.judgements import key_of
 from annotation.sheets import Column, Sheet, require_role, sheets
 from lead_site.models import User
 from matching.models import Candidate, Link, Run
@@ -45,10 +47,10 @@ class Queue:
         """Most useful first; the blind queues in an order that says nothing."""
         cases = self.narrowed()
         if self.state == AUDIT:
-            waiting = cases.filter(audit_items__in=AuditItem.objects.waiting())
-            return waiting.annotate(turn=Min("audit_items__turn")).order_by("turn", "pk")
+            turns = AuditItem.objects.waiting().filter(case=OuterRef("pk")).order_by("pk").values("turn")
+            return cases.filter(_audited()).alias(turn=Subquery(turns[:1])).order_by("turn", "pk")
         if self.state:
-            cases = cases.filter(state=self.state)
+            cases = cases.filter(_in_sight(), state=self.state)
         if self.reason:
             cases = cases.filter(reason=self.reason)
         return cases.order_by("-priority", "academic_id")
@@ -58,12 +60,26 @@ class Queue:
         return Case.objects.filter(**{name: value for name, value in filters.items() if value})
 
     def open_to(self, curator: User) -> QuerySet[Case]:
-        """Without those that a colleague holds, that the curator has skipped, or has judged and so cannot second."""
+        """Without those that a colleague holds, that the curator has skipped, or cannot judge with fresh eyes."""
         skips = Skip.objects.filter(curator=curator, until__gt=timezone.now())
         cases = self.cases().filter(_free_for(curator)).exclude(pk__in=skips.values("case"))
-        if self.state in (State.SECOND, State.UNSURE):
-            cases = cases.filter(~Exists(Judgement.objects.standing().filter(case=OuterRef("pk"), curator=curator)))
+        if self.state == AUDIT:
+            return cases.filter(may_audit(curator))
+        if self.state == State.SECOND:
+            return cases.filter(may_second(curator))
+        if self.state == State.UNSURE:
+            own = Judgement.objects.standing().filter(case=OuterRef("pk"), curator_key=key_of(curator))
+            return cases.filter(~Exists(own))
         return cases
+
+
+def _audited() -> Q:
+    return Q(pk__in=AuditItem.objects.waiting().values("case"))
+
+
+def _in_sight() -> Q:
+    """To be listed under its state would give an audited case's answer away."""
+    return ~_audited() | Q(state=State.DISPUTED)
 
 
 def _free_for(curator: User) -> Q:
@@ -73,8 +89,12 @@ def _free_for(curator: User) -> Q:
 def claim(case: Case, curator: User, purpose: str = Purpose.REVIEW) -> bool:
     """Takes or renews a case for a while, and lets the curator's other go. False if a colleague holds it."""
     require_role(curator, purpose)
+    return _claim(case, curator, purpose)
+
+
+def _claim(case: Case, curator: User, purpose: str, **unchanged: int) -> bool:
     until = timezone.now() + CLAIM_LASTS
-    free = Case.objects.filter(_free_for(curator), pk=case.pk)
+    free = Case.objects.filter(_free_for(curator), pk=case.pk, **unchanged)
     if not free.update(claimed_by=curator, claimed_for=purpose, claimed_until=until):
         return False
     case.claimed_by, case.claimed_for, case.claimed_until = curator, purpose, until
@@ -92,8 +112,8 @@ def next_case(queue: Queue, curator: User) -> Case | None:
     held = list(Case.objects.filter(claimed_by=curator).values_list("pk", flat=True))
     cases = queue.open_to(curator).select_related("academic")
     case = cases.filter(pk__in=held).first() or cases.first()
-    # Losing the race for one case means that a colleague holds it now, so the next look passes over it.
-    while case and not claim(case, curator, queue.purpose):
+    # Losing the race for one case means that a colleague holds it or has answered it, so the next look passes over it.
+    while case and not _claim(case, curator, queue.purpose, stamp=case.stamp):
         case = queue.open_to(curator).select_related("academic").first()
     return case
 
@@ -121,7 +141,9 @@ class Counts(NamedTuple):
 def counts(queue: Queue) -> Counts:
     """For the queue's source, university and area, whatever its state and reason."""
     found = Counts(Counter(), {state: Counter() for state in State.values})
-    for state, reason, number in queue.narrowed().values_list("state", "reason").annotate(number=Count("*")):
+    for state, reason, number in (
+        queue.narrowed().filter(_in_sight()).values_list("state", "reason").annotate(number=Count("*"))
+    ):
         found.states[state] += number
         if reason:
             found.reasons[state][reason] = number
@@ -163,7 +185,7 @@ def likely_matches(queue: Queue, curator: User, limit: int = 20) -> list[Likely]
         return []
     automatic = queue.state == State.LINKED
     cases = replace(queue, state=State.LINKED if automatic else State.OPEN).open_to(curator).order_by()
-    cases = cases.filter(priority__lt=DOUBTED_LINK).exclude(pk__in=AuditItem.objects.waiting().values("case"))
+    cases = cases.filter(priority__lt=DOUBTED_LINK)
     others = {"profile": OuterRef("profile")}
     rivals = Candidate.objects.filter(**others, run=run).exclude(decision="no_match").exclude(pk=OuterRef("pk"))
     owners = Link.objects.filter(**others).exclude(academic=OuterRef("academic"), origin=Link.Origin.RUN)

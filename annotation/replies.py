@@ -1,5 +1,6 @@
 """A curator's answer to a case, as it arrives, and the checks that make it one that can be stored."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from matching.links import Settled
 
 Value = Answer.Value
 NOTE_LENGTH = 5000
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Reply:
 
 def checked(reply: Reply, sheet: Sheet) -> tuple[str, dict[int, Settled]]:
     """The outcome and the answers to store."""
-    if len(reply.note) > NOTE_LENGTH or "\0" in reply.note:
+    if len(reply.note) > NOTE_LENGTH or UNSTORABLE.search(reply.note):
         raise Refused(_("A note is plain text of at most %(length)d characters.") % {"length": NOTE_LENGTH})
     if reply.answers.keys() - {column.profile.pk for column in sheet.columns}:
         raise Refused(_("A profile does not exist in this case's source."))
@@ -51,6 +53,8 @@ def _answer(given: str | Settled) -> Settled:
         raise Refused(_("An answer is one of yes, no, unsure, mixed and some."))
     if bool(papers) != (value == Value.SOME):
         raise Refused(_("Papers are chosen with the answer “some of its papers”, which needs at least one."))
+    if not all(paper and paper.isprintable() for paper in papers):
+        raise Refused(_("A paper's id is empty, or is not plain text."))
     return Settled(str(value), tuple(sorted(set(papers))))
 
 

@@ -7,13 +7,16 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import Prefetch
-from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+from annotation.blinding import blind_purpose, hidden_from
 from annotation.cases import Facts
 from annotation.models import BLIND, Answer, AuditItem, Case, JudgedPair, Judgement, Purpose
 from lead_site.models import Role, User
 from matching.models import Candidate, Link, Nomination, Profile, RegistryId, Run
+
+# A blind answer rests on nothing that can go stale, and a case's own version is a hash of its links.
+BLIND_VERSION = "blind"
 
 
 @dataclass
@@ -89,18 +92,16 @@ def require_role(user: User, purpose: str) -> None:
         raise PermissionDenied
 
 
-def blind_purpose(user: User, case: Case) -> str:
-    """The purpose for which this curator holds the case blind, if any: no other page may then show its answers."""
-    held = case.claimed_by_id == user.pk and case.claimed_until and case.claimed_until > timezone.now()
-    return case.claimed_for if held and case.claimed_for in BLIND else ""
-
-
 def show(case: Case, user: User, purpose: str = Purpose.REVIEW, extra: Iterable[int] = ()) -> Sheet:
-    """`extra` are profiles that the curator has found. A case that they hold blind stays blind whatever is asked."""
+    """`extra` are profiles that the curator has found. A case that is hidden from them is blind, whatever is asked."""
     (sheet,) = sheets([case], blind_purpose(user, case) or purpose, {case.pk: set(extra)})
     if not sheet.blind:
         answers = Prefetch("answers", Answer.objects.select_related("profile").order_by("pk"))
         sheet.history = list(case.judgements.order_by("-pk").prefetch_related(answers))
+        if rivals := {link.academic_id for column in sheet.columns for link in column.rivals}:
+            hidden = set(hidden_from(user).filter(academic__in=rivals).values_list("academic", flat=True))
+            for column in sheet.columns:
+                column.rivals = [link for link in column.rivals if link.academic_id not in hidden]
     return sheet
 
 
@@ -122,6 +123,7 @@ def sheets(cases: Sequence[Case], purpose: str, extra: dict[int, set[int]]) -> l
     ]
     if purpose in BLIND:
         for sheet in made:
+            sheet.version = BLIND_VERSION
             sheet.columns.sort(key=lambda c: salted_hmac("order", f"{sheet.case.pk} {c.profile.pk}").digest())
         return made
 

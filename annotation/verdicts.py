@@ -172,10 +172,15 @@ def _provenance(votes: list[Vote]) -> tuple[str, str, bool | None, str | None]:
 def _summary(history: Sequence[Judgement]) -> tuple[str, bool, bool]:
     """The last outcome; whether anyone has searched; whether a second review is still owed."""
     history = [judgement for judgement in history if not judgement.divided_at]
-    owed = False
+    owed_to = ""
     for judgement in history:
-        owed = judgement.purpose not in (Purpose.SECOND, Purpose.ADJUDICATION) and (owed or judgement.wants_second)
-    return history[-1].outcome if history else "", any(judgement.searched for judgement in history), owed
+        if judgement.purpose == Purpose.ADJUDICATION or (
+            judgement.purpose in BLIND and judgement.curator_key != owed_to
+        ):
+            owed_to = ""
+        elif judgement.wants_second:
+            owed_to = judgement.curator_key
+    return history[-1].outcome if history else "", any(judgement.searched for judgement in history), bool(owed_to)
 
 
 def retire_all_but_last(cases: Collection[int], now: datetime) -> None:

@@ -4,7 +4,8 @@ from django.db import models
 from django.utils import timezone
 
 from annotation.models.cases import Case
-from annotation.models.judgements import Judgement
+from annotation.models.judgements import Answer, Judgement, key_of
+from lead_site.models import User
 from matching.models import Profile, Run, Source
 
 
@@ -38,6 +39,12 @@ class Audit(models.Model):
 class AuditItemQuerySet(models.QuerySet["AuditItem"]):
     def waiting(self) -> "AuditItemQuerySet":
         return self.filter(judgement=None, audit__closed_at=None)
+
+    def unseen_by(self, curator: User) -> "AuditItemQuerySet":
+        """Without the pairs that this curator has ever judged in sight of the machine's answer."""
+        pair = {"judgement__case": models.OuterRef("case"), "profile": models.OuterRef("profile")}
+        seen = Answer.objects.filter(**pair, judgement__curator_key=key_of(curator), judgement__machine_in_view=True)
+        return self.filter(~models.Exists(seen))
 
 
 class AuditItem(models.Model):

@@ -6,7 +6,13 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from annotation.models.cases import Case, Outcome, Purpose
+from lead_site.models import User
 from matching.models import Profile
+
+
+def key_of(curator: User | str) -> str:
+    """Outlives the account. Imported labels have a name for a curator."""
+    return f"import:{curator}" if isinstance(curator, str) else f"user:{curator.pk}"
 
 
 class JudgementQuerySet(models.QuerySet["Judgement"]):
@@ -16,6 +22,10 @@ class JudgementQuerySet(models.QuerySet["Judgement"]):
 
     def live(self) -> "JudgementQuerySet":
         return self.standing().filter(retired_at=None)
+
+    def involving(self, curator: User) -> "JudgementQuerySet":
+        """Those that bar a curator from a second review: undoing an answer does not undo what was seen."""
+        return self.filter(models.Q(undone_at=None) | models.Q(machine_in_view=True), curator_key=key_of(curator))
 
 
 class Judgement(models.Model):
@@ -57,7 +67,10 @@ class Judgement(models.Model):
             ),
             models.UniqueConstraint(fields=["curator_key", "key"], condition=~models.Q(key=""), name="applied_once"),
         ]
-        indexes = [models.Index(fields=["curator", "made_at"], name="judgements_by_curator")]
+        indexes = [
+            models.Index(fields=["curator", "made_at"], name="judgements_by_curator"),
+            models.Index(fields=["purpose", "case"], name="judgements_by_purpose"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.curator_name} on {self.case}"
