@@ -4,6 +4,7 @@ import openpyxl
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from annotation.agreement import set_second_share
 from annotation.gold.exports import FORMATS
 from annotation.gold.importing import gold_imports
 from annotation.gold.releases import find_release
@@ -74,6 +75,18 @@ def test_a_release_is_kept_for_evaluation_and_links_are_downloaded(office, curat
     assert HeldOut.objects.get().author_id == "1"
     [row] = read_rows(office.get("/releases/links/").getvalue())
     assert (row["linked_profile"], row["origin"]) == ("1", "verdict")
+
+
+def test_a_release_does_not_give_away_an_answer_that_awaits_a_second_curator(client, admin, curator, colleague):
+    lead("release", "v0")
+    set_second_share(1, admin)
+    answer(curator, academic(), {"1": "yes"})
+    lead("release", "v1")
+    first, second = find_release("v0").pk, find_release("v1").pk
+    for user, sees in ((curator, True), (colleague, False)):
+        client.force_login(user)
+        for address in (f"{second}/", f"compare/?first={first}&second={second}"):
+            assert (">Yes</span>" in client.get(f"/releases/{address}").text) == sees
 
 
 def test_only_an_admin_makes_or_downloads(client, adjudicator, tmp_path):

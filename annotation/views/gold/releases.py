@@ -1,3 +1,6 @@
+from collections.abc import Sequence
+from typing import Any
+
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
@@ -5,15 +8,16 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
+from annotation.blinding import hidden_from
 from annotation.gold.comparing import compare
 from annotation.gold.labels import labels_between
 from annotation.gold.releases import freeze, keep_for_evaluation
-from annotation.models import Answer, JudgedPair, Release
+from annotation.models import Answer, AuditItem, JudgedPair, Release
 from annotation.views.gold.forms import CompareForm, ReleaseForm
-from lead_site.models import Role
+from lead_site.models import Role, User
 from lead_site.security import Request, requires
 from matching.errors import Refused
-from matching.models import Source
+from matching.models import Profile, Source
 from matching.papers.reading import default_source, paper_counts
 
 PAGE_SIZE = 50
@@ -38,15 +42,17 @@ def listing(request: Request) -> HttpResponse:
 def detail(request: Request, pk: int) -> HttpResponse:
     release = get_object_or_404(Release, pk=pk)
     overridden = request.GET.get("show") == "overrides"
-    page = Paginator(release.overrides if overridden else range(release.size), PAGE_SIZE).get_page(
-        request.GET.get("page")
-    )
+    rows: Sequence[Any] = release.overrides if overridden else range(release.size)
+    page = Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
+    labels = [] if overridden else labels_between(release, page.start_index(), page.end_index())
+    shown = [row["AUID"] for row in page] if overridden else [label.author_id for label in labels]
     summary = release.summary
     context = {
         "release": release,
         "overridden": overridden,
         "page": page,
-        "labels": labels_between(release, page.start_index(), page.end_index()),
+        "labels": labels,
+        "hidden": _hidden(request.user, shown),
         "areas": sorted(summary["areas"].items()),
         "hows": [(name, summary["how"][how]) for how, name in JudgedPair.How.choices if how in summary["how"]],
         "answers": Answer.Value.choices,
@@ -86,9 +92,19 @@ def mark(request: Request, pk: int) -> HttpResponse:
 @require_safe
 def comparison(request: Request) -> HttpResponse:
     form = CompareForm(request.GET or None)
-    context = {"form": form, "answers": Answer.Value.choices}
+    context: dict[str, object] = {"form": form, "answers": Answer.Value.choices}
     if form.is_valid():
         found = compare(form.cleaned_data["first"], form.cleaned_data["second"])
         page = Paginator(found.differences, PAGE_SIZE).get_page(request.GET.get("page"))
-        context |= {"counts": found.counts(), "page": page, "rows": [difference.as_json() for difference in page]}
+        rows = [difference.as_json() for difference in page]
+        hidden = _hidden(request.user, [row["AUID"] for row in rows])
+        context |= {"counts": found.counts(), "page": page, "rows": rows, "hidden": hidden}
     return render(request, "gold/compare.html", context)
+
+
+def _hidden(user: User, author_ids: list[str]) -> set[str]:
+    """Those that this user may yet be asked about blind."""
+    profiles = Profile.objects.filter(source__in=Source.values, author_id__in=author_ids)
+    scope = {"case__in": hidden_from(user), "profile__in": profiles}
+    tables = JudgedPair.objects.filter(**scope), AuditItem.objects.filter(**scope)
+    return {author_id for rows in tables for author_id in rows.values_list("profile__author_id", flat=True)}
