@@ -23,46 +23,40 @@ class Memory:
     folder: Path | None = None
 
     def recall(self, name: str, derive: Callable[[], T], key: Any = ()) -> T:
-        """Only the last key's value is kept. Its arrays are mapped from disk, and read-only."""
-        if self.folder is None:
-            return derive()
-        path = _path(self.folder, name, key)
-        with suppress(FileNotFoundError):
-            kept: T = joblib.load(path, mmap_mode="r")
-            return kept
+        """Only the last key's value is kept."""
+        if self.folder:
+            with suppress(FileNotFoundError, EOFError), _path(self.folder, name, key).open("rb") as file:
+                kept: T = pickle.load(file)
+                return kept
         value = derive()
-        _keep(path, value)
+        self.keep(name, value, key)
         return value
 
     def recall_each(
         self, name: str, items: Sequence[K], derive: Callable[[list[K]], Iterable[T]], key: Any = ()
     ) -> list[T]:
         """A small value for each item. `derive` is given only the new items, so none may depend on the others."""
-        # joblib's own pickler is written in Python, and slow on many small objects.
-        known: dict[K, T] = pickle.loads(self.recall(name, lambda: pickle.dumps({}), key))
+        known: dict[K, T] = self.recall(name, dict, key)
         if new := [item for item in dict.fromkeys(items) if item not in known]:
             known.update(zip(new, derive(new), strict=True))
-            self.keep(name, pickle.dumps(known), key)
+            self.keep(name, known, key)
         return [known[item] for item in items]
 
     def keep(self, name: str, value: Any, key: Any = ()) -> None:
-        """Replaces what `recall` gives."""
-        if self.folder:
-            _keep(_path(self.folder, name, key), value)
+        """Replaces what `recall` gives. A cache may go unwritten."""
+        if self.folder is None:
+            return
+        with suppress(OSError), tempfile.TemporaryDirectory(dir=self.folder) as scratch:
+            draft = Path(scratch) / "draft"
+            with draft.open("wb") as file:
+                pickle.dump(value, file, protocol=5)
+            for stale in self.folder.glob(f"{name}.*"):
+                stale.unlink(missing_ok=True)
+            draft.replace(_path(self.folder, name, key))
 
 
 def _path(folder: Path, name: str, key: Any) -> Path:
     return folder / f"{name}.{xxh3_64_hexdigest(f'{_code_version()} {joblib.hash(key)}'.encode())}"
-
-
-def _keep(path: Path, value: Any) -> None:
-    # A cache may fail to be written.
-    with suppress(OSError), tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-        draft = Path(scratch) / "draft"
-        joblib.dump(value, draft)
-        for stale in path.parent.glob(f"{path.stem}.*"):
-            stale.unlink(missing_ok=True)
-        draft.replace(path)
 
 
 @cache
