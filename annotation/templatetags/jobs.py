@@ -4,11 +4,12 @@ from collections import Counter
 from datetime import timedelta
 
 from django import template
-from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
+from matching.jobs.board import is_attended
+from matching.llm.asking import QUEUE as LLM
 from matching.models import Job, Source
 
 State = Job.State
@@ -29,26 +30,15 @@ def holdup(job: Job) -> str:
     """Why an open job is not moving: "parked", "lane", "no_worker", "no_llm_worker", or nothing."""
     now = timezone.now()
     if job.state == State.RUNNING:
-        if job.lease_until and job.lease_until < now - PATIENCE:
+        if job.lease_until and job.lease_until < now:
             return "no_worker"
-        steps = job.steps.exclude(queue=job.queue)
-        waiting = steps.filter(state=State.WAITING, not_before__lt=now - PATIENCE)
-        return (
-            "no_llm_worker"
-            if not job.attached and waiting.exists() and _is_idle(Job.objects.filter(queue="llm"))
-            else ""
-        )
+        questions = job.steps.filter(queue=LLM, state=State.WAITING, not_before__lt=now - PATIENCE)
+        return "no_llm_worker" if questions.exists() and not is_attended(queue=LLM) else ""
     if job.not_before > now:
         return "parked"
-    lane = Job.objects.filter(lane=job.lane).exclude(lane="")
-    if lane.filter(state=State.RUNNING, lease_until__gt=now).exists():
-        return "lane"
-    return "no_worker" if job.not_before < now - PATIENCE and _is_idle(lane) else ""
-
-
-def _is_idle(jobs: QuerySet[Job]) -> bool:
-    lately = timezone.now() - PATIENCE
-    return not jobs.filter(Q(state=State.RUNNING, lease_until__gt=lately) | Q(finished_at__gt=lately)).exists()
+    if job.lane and is_attended(lane=job.lane):
+        return "lane" if Job.objects.filter(lane=job.lane, state=State.RUNNING).exists() else ""
+    return "no_worker" if job.not_before < now - PATIENCE else ""
 
 
 @register.filter

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
+from annotation.models import Token
 from annotation.queue import release_claims
 from annotation.views.office.forms import UserForm
 from lead_site import accounts
@@ -43,6 +44,7 @@ def listing(request: Request) -> HttpResponse:
 @require_POST
 def reset_password(request: Request, pk: int) -> HttpResponse:
     account = get_object_or_404(User, pk=pk)
+    Token.objects.filter(user=account).revoke()  # Whoever knew the old password could have made some.
     return _hand_over(request, account)
 
 
