@@ -1,4 +1,4 @@
-"""The default method: it learns from an installation's own seeds, and says how sure it is. See docs/auto.md."""
+"""The default method: it learns from an installation's own seeds, and says how sure it is. See docs/methods.md."""
 
 from matching.methods.auto.cascade import decide
 

@@ -1,16 +1,17 @@
 """Operations on sparse rows that SciPy lacks, or does slowly on very wide matrices."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 Array = NDArray[Any]
+T = TypeVar("T")
 
-CHUNK = 2000
+CHUNK = 1000
 THREADS = 2
 WIDE = 200_000  # columns
 
@@ -19,11 +20,16 @@ def product(left: csr_array, right: csr_array) -> csr_array:
     """SciPy's product needs scratch space for every column, and there are millions of cited works."""
     if right.shape[1] <= WIDE:
         return left @ right
-    rows = right[left.indices]
-    parts = rows.data * per_entry(rows, left.data), rows.indices, rows.indptr[left.indptr]
-    result = csr_array(parts, (left.shape[0], right.shape[1]))
+    result = terms(left, right)
     result.sum_duplicates()
     return result
+
+
+def terms(left: csr_array, right: csr_array) -> csr_array:
+    """The product before its terms are added up: a row may name a column more than once."""
+    rows = right[left.indices]
+    rows.data *= per_entry(rows, left.data)
+    return csr_array((rows.data, rows.indices, rows.indptr[left.indptr]), (left.shape[0], right.shape[1]))
 
 
 def per_entry(matrix: csr_array, of_rows: Array) -> Array:
@@ -60,8 +66,11 @@ def unit(matrix: csr_array, power: int = 2) -> csr_array:
     return matrix
 
 
-def in_chunks(work: Callable[[slice], Array], count: int) -> Array:
+def each_chunk(work: Callable[[slice], T], count: int) -> list[T]:
     """Bounds the memory of `work`. The chunks are fixed, so threads do not change the result."""
-    chunks: Iterable[slice] = (slice(start, start + CHUNK) for start in range(0, max(count, 1), CHUNK))
     with ThreadPoolExecutor(THREADS) as threads:
-        return np.concatenate(list(threads.map(work, chunks)))
+        return list(threads.map(work, (slice(start, start + CHUNK) for start in range(0, max(count, 1), CHUNK))))
+
+
+def in_chunks(work: Callable[[slice], Array], count: int) -> Array:
+    return np.concatenate(each_chunk(work, count))

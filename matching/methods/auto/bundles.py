@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from matching.methods.auto.arrays import Array, per_entry, places_by, product, scaled, unit
+from matching.methods.auto.arrays import Array, per_entry, product, scaled, unit
 from matching.methods.corpus import Corpus
 
 MOST_PAPERS = 30  # of one profile: further ones no longer change what it looks like
@@ -47,18 +47,6 @@ class View:
     paper_weights: Array  # every paper counts the same, so each item of a long one counts less
     rarity: Array  # of each item; zero leaves it out
 
-    @classmethod
-    def of(cls, items: csr_array, longest: float = np.inf, most_items: int | None = None) -> Self:
-        papers, lengths = items.shape[0], np.diff(items.indptr)
-        uses = np.zeros(items.shape[1], np.int32)
-        np.add.at(uses, items.indices, np.int32(1))
-        useful = uses > 1
-        if most_items:
-            useful &= uses <= max(COMMON_SHARE * papers, 20)
-            useful[np.argsort(-uses * useful, kind="stable")[most_items:]] = False
-        rarity = np.log(np.float32(papers + 2) / (uses + 1).astype(np.float32)) * useful
-        return cls(items, ((lengths <= longest) / np.maximum(lengths, 1)).astype(np.float32), rarity)
-
     def counts(self, papers: csr_array) -> csr_array:
         return product(scaled(papers, self.paper_weights[papers.indices]), self.items)
 
@@ -66,20 +54,34 @@ class View:
 class Views:
     def __init__(self, corpus: Corpus) -> None:
         self.corpus = corpus
-        self.authors = View.of(corpus.papers_of.T.tocsr(), longest=CROWD)
+        papers_by = corpus.memory.recall("authors", lambda: corpus.papers_of.T.tocsr())
+        self.authors = self._view("authors", papers_by, longest=CROWD)
         self._views = (
-            View.of(corpus.words, most_items=MOST_WORDS),
-            View.of(corpus.venues),
-            View.of(corpus.references),
+            self._view("words", corpus.words, most_items=MOST_WORDS),
+            self._view("venues", corpus.venues),
+            self._view("references", corpus.references),
             self.authors,
         )
+
+    def _view(self, name: str, items: csr_array, longest: float = np.inf, most_items: int | None = None) -> View:
+        lengths = np.diff(items.indptr)
+        rarity = self.corpus.memory.recall(f"rarity-of-{name}", lambda: _rarity(items, most_items))
+        return View(items, ((lengths <= longest) / np.maximum(lengths, 1)).astype(np.float32), np.asarray(rarity))
 
     def bundles(self, rows: Array) -> Bundles:
         return Bundles(self.sample(self.corpus.papers_of[rows], MOST_PAPERS), rows)
 
     def sample(self, papers: csr_array, most: int) -> csr_array:
         """At most so many papers of each row, chosen by their keys, which are hashes: the same in every run."""
-        return scaled(papers, places_by(papers, self.corpus.paper_keys[papers.indices]) < most)
+        rows = per_entry(papers, np.arange(papers.shape[0], dtype=np.int64))
+        ranks = (rows << 36) + (self.corpus.paper_keys[papers.indices] >> 28)
+        last = np.minimum(papers.indptr[:-1] + most, papers.indptr[1:]) - 1
+        return scaled(papers, ranks <= np.sort(ranks)[last[rows]])
+
+    def digests(self, bundles: Bundles) -> Array:
+        """A hash of each bundle's papers."""
+        sums = np.append(np.uint64(0), self.corpus.paper_keys[bundles.papers.indices].view(np.uint64).cumsum())
+        return np.diff(sums[bundles.papers.indptr])
 
     def vectors(self, bundles: Bundles, *, with_owner: bool = False) -> list[csr_array]:
         """Unit TF-IDF vectors of words, venues, references and co-authors."""
@@ -97,13 +99,24 @@ class Views:
         """Bundle × the people whom its co-authors write with, which places even a single paper."""
         small = self.authors.paper_weights >= 1 / CIRCLE_AUTHORS
         papers = self.sample(scaled(bundles.papers, small[bundles.papers.indices]), CIRCLE_PAPERS)
-        near = _without(self.authors.counts(papers), bundles.owners)
+        near = without(self.authors.counts(papers), bundles.owners)
         people, columns = np.unique(near.indices, return_inverse=True)
         theirs = self.corpus.papers_of[people]
         theirs = self.sample(scaled(theirs, small[theirs.indices]), 2 * CIRCLE_PAPERS)
         near = csr_array((near.data, columns.astype(np.int32), near.indptr), (len(bundles), len(people)))
-        return unit(_without(product(near, self.authors.counts(unit(theirs, power=1))), bundles.owners))
+        return unit(without(product(near, self.authors.counts(unit(theirs, power=1))), bundles.owners))
 
 
-def _without(people: csr_array, owners: Array) -> csr_array:
+def _rarity(items: csr_array, most_items: int | None) -> Array:
+    papers, uses = items.shape[0], np.zeros(items.shape[1], np.int32)
+    np.add.at(uses, items.indices, np.int32(1))
+    useful = uses > 1
+    if most_items:
+        useful &= uses <= max(COMMON_SHARE * papers, 20)
+        useful[np.argsort(-uses * useful, kind="stable")[most_items:]] = False
+    rarity: Array = np.log(np.float32(papers + 2) / (uses + 1).astype(np.float32)) * useful
+    return rarity
+
+
+def without(people: csr_array, owners: Array) -> csr_array:
     return scaled(people, people.indices != per_entry(people, owners))

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
 from matching.methods.auto.arrays import Array
-from matching.methods.auto.identity import Bylines, is_away
+from matching.methods.auto.identity import identify, is_away, levels_of
 from matching.methods.auto.joint import Lineup
 from matching.methods.auto.likeness import Likeness
 from matching.methods.auto.topics import Topics
@@ -29,23 +30,18 @@ class Candidates:
         self.fields = topics.taxonomy.field_of[self.academics]
         self.bundles = topics.views.bundles(corpus.rows(pair.profile for pair in self.pairs))
         self.fits = topics.fits(self.bundles, self.academics)
-        self.surnames = Counter(fold(person.surname) for person in problem.academics)
+        surnames = list(map(cache(fold), (person.surname for person in problem.academics)))
+        self.surname_counts = list(map(Counter(surnames).__getitem__, surnames))  # by academic
         self._seed_orcids = {
             seed.academic: corpus.orcids[seed.profile] for seed in problem.seeds if seed.profile in corpus.orcids
         }
         self.orcid_weights = np.array([self.orcid_weight(pair) for pair in self.pairs])
 
         seeds = sorted(problem.seeds)[:: len(problem.seeds) // MOST_SEEDS + 1]
-        seed_rows = corpus.rows(seed.profile for seed in seeds)
-        self.bylines = Bylines(corpus, problem.academics, np.concatenate([self.bundles.owners, seed_rows]))
-        identities = [
-            self.bylines.identity(problem.academics[pair.academic], row)
-            for pair, row in zip(
-                [*self.pairs, *seeds], [*self.bundles.owners.tolist(), *seed_rows.tolist()], strict=True
-            )
-        ]
-        self.identities = identities[: len(self.pairs)]
-        levels = np.array([identity.levels for identity in identities], np.intp).reshape(-1, 3)
+        people = [problem.academics[pair.academic] for pair in (*self.pairs, *seeds)]
+        rows = *self.bundles.owners.tolist(), *corpus.rows(seed.profile for seed in seeds).tolist()
+        identities = identify(corpus, list(zip(people, rows, strict=True)))
+        self.identities, levels = identities[: len(self.pairs)], levels_of(identities)
         self.seed_levels = levels[len(self.pairs) :]
         self.lineup = self._lineup(confirmed, rejected, levels[: len(self.pairs)])
 
@@ -98,8 +94,7 @@ class Candidates:
         first, end = (np.searchsorted(self.academics, self.academics, side) for side in ("left", "right"))
         size = np.log(self.bundles.sizes / 8)
         lead = np.where(each + 1 < end, size - np.roll(size, -1), 0)
-        people = self.problem.academics
-        commonness = np.log([self.surnames[fold(people[academic].surname)] for academic in self.academics]) / 2
+        commonness = np.log(self.surname_counts)[self.academics] / 2
         constant, rivals = np.ones(len(each)), end - first - 1
         main = constant, np.log(end - each), each > first, rivals == 0, size, lead, commonness
         stray = constant, np.log(np.maximum(rivals, 1)), confirmed[first], size, commonness

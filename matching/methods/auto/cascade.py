@@ -14,10 +14,11 @@ from matching.methods.auto.findings import Findings
 from matching.methods.auto.joint import Rates, fit_rates
 from matching.methods.auto.opinion import Consultation, consult
 from matching.methods.auto.policy import Policy, Ruling
+from matching.methods.auto.portraits import Portraits
 from matching.methods.auto.taxonomy import Taxonomy
 from matching.methods.auto.teachers import Teachers
 from matching.methods.auto.topics import Topics
-from matching.methods.problem import Decision, Finding, Outcome, Problem, Reason, Result, SecondOpinion, Stance
+from matching.methods.problem import Decision, Finding, Outcome, Pair, Problem, Reason, Result, SecondOpinion, Stance
 
 STAGE = "learned"
 
@@ -31,12 +32,9 @@ def decide(problem: Problem, *, error: float = 0.01, second_opinion: SecondOpini
         return Result([_without_papers() for _ in problem.pairs], {"error": error})
     # Threaded linear algebra sums in an order that depends on the machine.
     with threadpool_limits(1):
-        views, taxonomy = Views(corpus), Taxonomy(problem.academics)
         unrivalled = provisional.unrivalled(problem)
-        accepted = provisional.checked(views, taxonomy, problem.seeds, unrivalled)
-        candidates = Candidates(
-            problem, Topics(views, taxonomy, Teachers(views, taxonomy, [*problem.seeds, *accepted]))
-        )
+        topics, accepted = _learn(problem, unrivalled)
+        candidates = Candidates(problem, topics)
         rates = fit_rates(candidates.lineup, candidates.orcid_weights, candidates.seed_levels)
         policy = Policy(candidates, rates, error)
         ruling, consultation = policy.rule(), Consultation({})
@@ -57,9 +55,19 @@ def decide(problem: Problem, *, error: float = 0.01, second_opinion: SecondOpini
         else:
             evidence = [*by_coupling.evidence, *findings.of(row, ruling.rivalries.get(row))]
             outcomes.append(_outcome(row, ruling, consultation, evidence))
-    summary = {"error": error, "provisional_seeds": len(accepted), "unrivalled": len(unrivalled)}
+    summary = {"error": error, "provisional_seeds": accepted, "unrivalled": len(unrivalled)}
     summary |= _summary(candidates, rates, ruling)
     return Result(outcomes, summary | ({"llm": consultation.summary} if second_opinion else {}))
+
+
+def _learn(problem: Problem, unrivalled: list[Pair]) -> tuple[Topics, int]:
+    """What the seeds teach, and the number of provisional ones among them."""
+    views, taxonomy = Views(problem.corpus), Taxonomy(problem.academics)
+    portraits = Portraits(views)
+    pairs = *problem.seeds, *unrivalled, *problem.pairs, *problem.rejections
+    portraits.keep("profiles", views.bundles(np.unique(problem.corpus.rows(pair.profile for pair in pairs))))
+    accepted = provisional.checked(portraits, taxonomy, problem.seeds, unrivalled)
+    return Topics(portraits, taxonomy, Teachers(views, taxonomy, [*problem.seeds, *accepted])), len(accepted)
 
 
 def _without_papers() -> Outcome:

@@ -27,7 +27,7 @@ from matching.methods.auto.policy import TELLING
 from matching.methods.auto.taxonomy import UNKNOWN
 from matching.methods.corpus import ones
 from matching.methods.problem import Finding, Stance
-from matching.registry.names import Fit, fold
+from matching.registry.names import Fit
 
 PLACE_STANCES = {Place.CITY: Stance.NEUTRAL, Place.ELSEWHERE: Stance.AGAINST, MISSING: Stance.THIN}
 
@@ -58,7 +58,7 @@ class Findings:
         yield Finding("coauthors", stance, {"shared": shared, "total": total, "field": person.field})
         if row in self._siblings:
             yield self._siblings[row]
-        yield from _of_identity(identity, universities_of(person), candidates.surnames[fold(person.surname)])
+        yield from _of_identity(identity, universities_of(person), candidates.surname_counts[pair.academic])
         if weight := candidates.orcid_weights[row]:
             own, printed = candidates.orcids(pair)
             yield Finding("orcid", stance_of(weight), {"academic": own, "profile": printed, "same": own == printed})

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 from scipy.sparse import csr_array
+from xxhash import xxh3_128_digest
 
 from matching.methods.auto.arrays import Array, per_entry
 from matching.methods.corpus import Corpus, ones
@@ -47,8 +48,7 @@ class Years(NamedTuple):
         return max(self.first - self.career_last, self.career_first - self.last, 0)
 
 
-@dataclass(frozen=True, slots=True)
-class Identity:
+class Identity(NamedTuple):
     """One profile against one academic."""
 
     printed: str  # the name that fits best
@@ -75,7 +75,22 @@ class Identity:
         return name, self.place, int(self.years.gap > SLACK_YEARS) if self.years else MISSING
 
 
-class Bylines:
+def identify(corpus: Corpus, claims: Sequence[tuple[Person, int]], name: str = "identities") -> list[Identity]:
+    """Each person against a row of the corpus. Later runs find the answers under `name`."""
+    keys = [xxh3_128_digest(msgspec.msgpack.encode((one.given, one.surname, one.career, row))) for one, row in claims]
+
+    def derive(new: list[bytes]) -> list[Identity]:
+        people, rows = zip(*map(dict(zip(keys, claims, strict=True)).__getitem__, new), strict=True)
+        return list(map(_Bylines(corpus, people, np.array(rows)).identity, people, rows))
+
+    return corpus.memory.recall_each(name, keys, derive)
+
+
+def levels_of(identities: Sequence[Identity]) -> Array:
+    return np.array([identity.levels for identity in identities], np.intp).reshape(-1, 3)
+
+
+class _Bylines:
     """The bylines of some profiles, summed up."""
 
     def __init__(self, corpus: Corpus, academics: Sequence[Person], rows: Array) -> None:

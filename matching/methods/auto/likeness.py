@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from matching.methods.auto.arrays import Array, in_chunks
-from matching.methods.auto.bundles import Bundles, Views
+from matching.methods.auto.arrays import Array, in_chunks, unit
+from matching.methods.auto.bundles import Bundles, without
 from matching.methods.auto.network import Network
+from matching.methods.auto.portraits import Portraits
 from matching.methods.auto.topics import Topics
 
 FEWEST_CUTS = 20
@@ -16,7 +17,7 @@ class Likeness:
     """Learnt from seeds cut in two: a piece belongs with its own rest, and not with another seed's."""
 
     def __init__(self, topics: Topics) -> None:
-        self._views = topics.views
+        self._portraits = topics.portraits
         self._network = None
         self._shares = topics.taxonomy.shares
         if topics.trained and len(topics.cut_from) >= FEWEST_CUTS:
@@ -24,7 +25,7 @@ class Likeness:
 
     def compare(self, bundles: Bundles, anchors: Array, others: Array) -> Array:
         """What each pair of the bundles has in common, for `weigh`."""
-        return in_chunks(lambda rows: _compare(self._views, bundles, anchors[rows], others[rows]), len(anchors))
+        return in_chunks(lambda rows: _compare(self._portraits, bundles, anchors[rows], others[rows]), len(anchors))
 
     def weigh(self, common: Array, anchor_fits: Array, other_fits: Array, fields: Array) -> Array:
         """The log likelihood ratio of one person against two, both of the given field."""
@@ -35,7 +36,7 @@ class Likeness:
     def _features(self, common: Array, anchor_fits: Array, other_fits: Array, fields: Array) -> Array:
         each = np.arange(len(fields))
         agreement = np.log(np.exp(anchor_fits + other_fits) @ self._shares + 1e-6)
-        return np.column_stack([common, anchor_fits[each, fields], other_fits[each, fields], agreement])
+        return np.vstack([common.T, anchor_fits[each, fields], other_fits[each, fields], agreement])
 
     def _train(self, topics: Topics) -> Network:
         teachers, random = topics.teachers, np.random.default_rng(0)
@@ -64,15 +65,17 @@ class Likeness:
                 np.log((np.exp(piece_fits) * impostors[fields[anchor]]).sum(1)),
             ]
         )
-        return Network.fit(features[:, None], offsets, (anchor != other).astype(np.intp))
+        return Network.fit(features[..., None], offsets, (anchor != other).astype(np.intp))
 
 
-def _compare(views: Views, bundles: Bundles, anchors: Array, others: Array) -> Array:
+def _compare(portraits: Portraits, bundles: Bundles, anchors: Array, others: Array) -> Array:
     needed, places = np.unique(np.concatenate([anchors, others]), return_inverse=True)
     bundles, (anchors, others) = bundles[needed], places.reshape(2, -1)
+    words, venues, references, authors, _ = portraits.of(bundles)
+    coauthors = unit(without(authors, bundles.owners))
     *cosines, shared_papers = (
         vectors[anchors].multiply(vectors[others]).sum(1)
-        for vectors in (*views.vectors(bundles), bundles.papers.sorted_indices())
+        for vectors in (words, venues, references, coauthors, bundles.papers.sorted_indices())
     )
     together = shared_papers > 0  # two authors of one paper are two people
     sizes = np.log1p(bundles.sizes[[anchors, others]])

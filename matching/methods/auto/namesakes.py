@@ -1,6 +1,7 @@
 """A profile has one owner at most, so the academics whom it could belong to compete for it."""
 
 from collections import defaultdict
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from scipy.special import logit
 
 from matching.methods.auto.arrays import Array
 from matching.methods.auto.candidates import Candidates
-from matching.methods.auto.identity import is_away, universities_of
+from matching.methods.auto.identity import identify, is_away, levels_of, universities_of
 from matching.methods.auto.joint import Rates
 from matching.methods.problem import Pair, Person
 from matching.registry.names import fold
@@ -31,13 +32,14 @@ class Namesakes:
         self._people = problem.academics
         self._rows = np.flatnonzero(~lineup.confirmed & ~lineup.rejected)
         claims = [candidates.pairs[row] for row in self._rows]
-        by_name = defaultdict(list)
-        for academic, person in enumerate(self._people):
-            by_name[_name(person)].append(academic)
+        folded, by_name = cache(fold), defaultdict(list)
+        namesakes = [by_name[folded(person.given), folded(person.surname)] for person in self._people]
+        for academic, group in enumerate(namesakes):
+            group.append(academic)
         unpaired = {
             rival: row
             for row, pair in zip(self._rows.tolist(), claims, strict=True)
-            for academic in by_name[_name(self._people[pair.academic])]
+            for academic in namesakes[pair.academic]
             if (rival := Pair(academic, pair.profile)) not in candidates.row_of
         }
         self._claims = [*claims, *unpaired]
@@ -72,11 +74,9 @@ def _unpaired_odds(candidates: Candidates, rates: Rates, unpaired: dict[Pair, in
     problem, topics, rows = candidates.problem, candidates.topics, list(unpaired.values())
     fields = topics.taxonomy.field_of[[pair.academic for pair in unpaired]]
     provided = {seed.academic for seed in problem.seeds}
-    identities = [
-        candidates.bylines.identity(problem.academics[pair.academic], int(candidates.bundles.owners[row]))
-        for pair, row in unpaired.items()
-    ]
-    levels = np.array([identity.levels for identity in identities], np.intp).reshape(-1, 3)
+    people = (problem.academics[pair.academic] for pair in unpaired)
+    claims = list(zip(people, candidates.bundles.owners[rows].tolist(), strict=True))
+    levels = levels_of(identify(problem.corpus, claims, "namesakes"))
     as_main, _, as_stranger = rates.of_levels(levels)
     strangers = rates.by_kind(topics.strangers(candidates.fits[rows], fields), is_away(levels))
     topic = candidates.fits[rows, fields] - np.log(strangers.sum(1))
@@ -84,10 +84,6 @@ def _unpaired_odds(candidates: Candidates, rates: Rates, unpaired: dict[Pair, in
         (PROVIDED if pair.academic in provided else UNPAIRED) + candidates.orcid_weight(pair) for pair in unpaired
     ]
     return before + topic + as_main - as_stranger, is_away(levels)
-
-
-def _name(person: Person) -> tuple[str, str]:
-    return fold(person.given), fold(person.surname)
 
 
 def _alike(one: Person, other: Person) -> bool:

@@ -22,14 +22,14 @@ class Network:
 
     @classmethod
     def fit(cls, features: Array, offsets: Array, right: Array) -> Self:
-        """`features` are example × option × feature, and `offsets` the log odds of each option beforehand.
+        """`features` are feature × example × option, and `offsets` the log odds of each option beforehand.
 
         Where `offsets` has one column more, that option has no features: the choice is then yes or no.
         """
-        examples, options, width = features.shape
-        flat = features.reshape(-1, width)
-        spread = flat.std(0)
-        centre, scale = flat.mean(0), (spread > 1e-4) / np.maximum(spread, 1e-4)
+        width, examples, options = features.shape
+        flat = features.reshape(width, -1)
+        spread = flat.std(1)
+        centre, scale = flat.mean(1), (spread > 1e-4) / np.maximum(spread, 1e-4)
         inputs, each = _inputs(flat, centre, scale), np.arange(examples)
         decay = np.repeat([HIDDEN_DECAY, DIRECT_DECAY], [(width + 2) * HIDDEN, width + 1])
 
@@ -43,8 +43,10 @@ class Network:
             chances[each, right] -= 1
             slope = chances[:, :options].astype(np.float32).ravel()
             outer_slope = hidden @ slope
-            hidden = (1 - hidden * hidden) * slope
-            gradient = np.concatenate([(hidden @ inputs * outer[:, None]).ravel(), outer_slope, slope @ inputs])
+            hidden *= hidden
+            np.subtract(1, hidden, out=hidden)
+            hidden *= slope
+            gradient = np.concatenate([(hidden @ inputs.T * outer[:, None]).ravel(), outer_slope, inputs @ slope])
             return total / examples, (gradient + 2 * decay * weights) / examples
 
         start = np.random.default_rng(0).normal(0, 0.15, (width + 2) * HIDDEN)
@@ -52,18 +54,21 @@ class Network:
         return cls(centre, scale, minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": STEPS}).x)
 
     def scores(self, features: Array) -> Array:
-        inputs = _inputs(features.reshape(-1, features.shape[-1]), self.centre, self.scale)
-        return _forward(inputs, self.weights)[0].reshape(features.shape[:-1])
+        inputs = _inputs(features.reshape(len(features), -1), self.centre, self.scale)
+        return _forward(inputs, self.weights)[0].reshape(features.shape[1:])
 
 
 def _inputs(features: Array, centre: Array, scale: Array) -> Array:
-    inputs = np.ones((len(features), len(centre) + 1), np.float32)
-    inputs[:, 1:] = (features - centre) * scale
+    inputs = np.empty((len(centre) + 1, features.shape[1]), np.float32)
+    inputs[0] = 1
+    np.subtract(features, centre[:, None], out=inputs[1:])
+    inputs[1:] *= scale[:, None]
     return inputs
 
 
 def _forward(inputs: Array, weights: Array) -> tuple[Array, Array, Array]:
-    width = inputs.shape[1]
+    width = len(inputs)
     inner, outer, direct = np.split(weights.astype(np.float32), [width * HIDDEN, (width + 1) * HIDDEN])
-    hidden = np.tanh(inner.reshape(HIDDEN, width) @ inputs.T)
-    return outer @ hidden + inputs @ direct, hidden, outer
+    hidden = inner.reshape(HIDDEN, width) @ inputs
+    np.tanh(hidden, out=hidden)
+    return outer @ hidden + direct @ inputs, hidden, outer

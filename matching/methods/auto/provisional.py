@@ -6,9 +6,9 @@ from functools import cache
 
 import numpy as np
 
-from matching.methods.auto.bundles import Views
-from matching.methods.auto.identity import Bylines
+from matching.methods.auto.identity import identify
 from matching.methods.auto.joint import STRANGER_KINDS
+from matching.methods.auto.portraits import Portraits
 from matching.methods.auto.taxonomy import Taxonomy
 from matching.methods.auto.teachers import Teachers
 from matching.methods.auto.topics import Topics
@@ -32,27 +32,14 @@ def unrivalled(problem: Problem) -> list[Pair]:
     }
     if not wanted:
         return []
-    folded = cache(fold)
-    surnames = {folded(people[academic].surname) for academic in wanted}
-    # Everyone of those surnames is looked for, since any of them can be a rival.
-    searched = [academic for academic, person in enumerate(people) if folded(person.surname) in surnames]
-    index = NameIndex([(people[academic].given, people[academic].surname) for academic in searched])
-    found = {
-        name: [searched[place] for place, fit in fitting if fit >= Fit.INITIALS]
-        for name, printed in enumerate(corpus.names)
-        if folded(printed[1]) in surnames and (fitting := index.find(*printed))
-    }
-    bylines = np.isin(corpus.byline_names, list(found), kind="table") if found else []
-    printed_as = set(zip(corpus.byline_profiles[bylines].tolist(), corpus.byline_names[bylines].tolist(), strict=True))
-    pairs = {Pair(academic, corpus.profiles[row]) for row, name in printed_as for academic in found[name]}
-    pairs = pairs.union(pair for pair in problem.pairs if pair.academic in wanted).difference(problem.rejections)
+    # A whole run's pairs are already all that fit by name.
+    pairs = {*problem.pairs, *(_by_name(problem, wanted) if problem.under_evaluation else ())}
     taken = {seed.profile for seed in problem.seeds}
-    listed = sorted(pair for pair in pairs if pair.profile not in taken)
-    rows = corpus.rows(pair.profile for pair in listed)
-    summaries = Bylines(corpus, people, rows)
-    identities = (
-        summaries.identity(people[pair.academic], row) for pair, row in zip(listed, rows.tolist(), strict=True)
-    )
+    listed = sorted(pair for pair in pairs.difference(problem.rejections) if pair.profile not in taken)
+    theirs = {pair.profile for pair in listed if pair.academic in wanted}
+    listed = [pair for pair in listed if pair.profile in theirs]
+    rows = corpus.rows(pair.profile for pair in listed).tolist()
+    identities = identify(corpus, [(people[pair.academic], row) for pair, row in zip(listed, rows, strict=True)])
     local = {pair: identity for pair, identity in zip(listed, identities, strict=True) if identity.at_university}
     academics, profiles = Counter(pair.academic for pair in local), Counter(pair.profile for pair in local)
     # Only its own academic's teacher is left out when a profile is scored, so it may be nobody else's candidate.
@@ -71,11 +58,28 @@ def unrivalled(problem: Problem) -> list[Pair]:
     ]
 
 
-def checked(views: Views, taxonomy: Taxonomy, seeds: Sequence[Pair], provisional: Sequence[Pair]) -> list[Pair]:
+def _by_name(problem: Problem, wanted: set[int]) -> set[Pair]:
+    corpus, people, folded = problem.corpus, problem.academics, cache(fold)
+    surnames = {folded(people[academic].surname) for academic in wanted}
+    # Everyone of those surnames is looked for, since any of them can be a rival.
+    searched = [academic for academic, person in enumerate(people) if folded(person.surname) in surnames]
+    index = NameIndex([(people[academic].given, people[academic].surname) for academic in searched])
+    found = {
+        name: [searched[place] for place, fit in fitting if fit >= Fit.INITIALS]
+        for name, printed in enumerate(corpus.names)
+        if folded(printed[1]) in surnames and (fitting := index.find(*printed))
+    }
+    bylines = np.isin(corpus.byline_names, list(found), kind="table") if found else []
+    printed_as = set(zip(corpus.byline_profiles[bylines].tolist(), corpus.byline_names[bylines].tolist(), strict=True))
+    return {Pair(academic, corpus.profiles[row]) for row, name in printed_as for academic in found[name]}
+
+
+def checked(portraits: Portraits, taxonomy: Taxonomy, seeds: Sequence[Pair], provisional: Sequence[Pair]) -> list[Pair]:
     """Those that the other seeds, provisional ones included, do not contradict."""
     if not provisional:
         return []
-    topics = Topics(views, taxonomy, Teachers(views, taxonomy, [*seeds, *provisional]))
+    views = portraits.views
+    topics = Topics(portraits, taxonomy, Teachers(views, taxonomy, [*seeds, *provisional]), in_pieces=False)
     academics = np.array([pair.academic for pair in provisional])
     fits = topics.fits(views.bundles(views.corpus.rows(pair.profile for pair in provisional)), academics)
     fields = taxonomy.field_of[academics]

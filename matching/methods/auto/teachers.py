@@ -22,10 +22,11 @@ class Teachers:
         corpus = views.corpus
         rows = corpus.rows(seed.profile for seed in seeds)
         sizes = np.diff(corpus.papers_of.indptr)[rows]
+        has_field = (taxonomy.field_of != UNKNOWN).tolist()
         usable = [
             (seed, row)
-            for _, seed, row in sorted(zip(-sizes, seeds, rows, strict=True))
-            if row < len(corpus.profiles) and taxonomy.field_of[seed.academic] != UNKNOWN
+            for size, seed, row in sorted(zip((-sizes).tolist(), seeds, rows.tolist(), strict=True))
+            if size and has_field[seed.academic]
         ]
         largest = {seed.academic: seed for seed, _ in reversed(usable)}
         self.seeds = sorted(largest.values(), key=lambda seed: seed.profile)
@@ -38,24 +39,24 @@ class Teachers:
         owned = csr_array((np.ones(len(places), np.float32), places.T), (len(self), corpus.papers_of.shape[0]))
         self.papers = ones(owned @ corpus.papers_of)
         self.bundles = Bundles(views.sample(self.papers, MOST_PAPERS), corpus.rows(seed.profile for seed in self.seeds))
-        self._corpus = corpus
+        self._corpus, self._digests = corpus, views.digests(self.bundles)
 
     def __len__(self) -> int:
         return len(self.seeds)
 
     def examples(self) -> Array:
-        return np.linspace(0, len(self) - 1, min(len(self), MOST_EXAMPLES)).astype(np.intp)
+        """Chosen by their own papers, so that new seeds displace few of them."""
+        return np.sort(np.argsort(self._digests, kind="stable")[:MOST_EXAMPLES])
 
-    def cuts(self) -> tuple[Array, Bundles, Bundles]:
+    def cuts(self, chosen: Array) -> tuple[Array, Bundles, Bundles]:
         """The teacher, the piece and the rest of each cut: single papers, and runs of up to half."""
-        chosen = self.examples()
         chosen = chosen[self.bundles.sizes[chosen] > 1]
         whole = self.bundles[chosen]
-        papers, half = whole.papers, whole.sizes // 2
+        papers, half, luck = whole.papers, whole.sizes // 2, self._digests[chosen] >> 16
         keys = self._corpus.paper_keys[papers.indices]
         # Log-uniform, as the sizes of stray profiles roughly are. A career is often cut by time.
-        lengths = np.minimum(np.maximum(half ** (np.arange(len(chosen)) * 0.618 % 1), 2).round(), half)
-        by_time = per_entry(papers, np.resize([0, 1, 0, -1], len(chosen))) * self._corpus.years[papers.indices]
+        lengths = np.minimum(np.maximum(half ** (luck % 101 / 101), 2).round(), half)
+        by_time = per_entry(papers, np.array([0, 1, 0, -1])[luck % 4]) * self._corpus.years[papers.indices]
         in_piece = [places_by(papers, -keys) == 0, places_by(papers, keys, by_time) < per_entry(papers, lengths)]
         pieces = Bundles.joined([Bundles(scaled(papers, kept), whole.owners) for kept in in_piece])
         rests = Bundles.joined([Bundles(scaled(papers, ~kept), whole.owners) for kept in in_piece])

@@ -1,11 +1,11 @@
 """How well a set of papers fits each field, learnt from the seeds, each of them left out when it is itself scored."""
 
 import numpy as np
-from scipy.sparse import vstack
 
-from matching.methods.auto.arrays import CHUNK, Array, in_chunks
-from matching.methods.auto.bundles import Bundles, Views
+from matching.methods.auto.arrays import Array, each_chunk, in_chunks
+from matching.methods.auto.bundles import Bundles, without
 from matching.methods.auto.network import Network
+from matching.methods.auto.portraits import Portraits
 from matching.methods.auto.table import Table
 from matching.methods.auto.taxonomy import Taxonomy
 from matching.methods.auto.teachers import NOBODY, Teachers
@@ -15,26 +15,26 @@ FIELD_SEEDS, FIELD_PAPERS = 3, 10  # a field with fewer is thin
 RIVALS, BYSTANDERS = 7, 4  # the fields that an example is trained against: the likeliest, and a sample of the rest
 HIDDEN_SHARE = 0.05  # of the fields and views in training, so that missing evidence is known for what it is
 VOTE_FLOOR = 1e-3
+CACHED_CELLS = 8000  # bundles times fields, whose features fit the processor's cache
 VIEW_OF_SCORE = np.array([0, 1, 2, 3, 3])  # words, venues, references, co-authors, and their circle
 
 
 class Topics:
-    """Trains on the teachers, whole and in pieces. With too few of them every field fits equally."""
+    """Trains on the teachers. With too few of them every field fits equally."""
 
-    def __init__(self, views: Views, taxonomy: Taxonomy, teachers: Teachers) -> None:
-        self.views, self.taxonomy, self.teachers = views, taxonomy, teachers
+    def __init__(self, portraits: Portraits, taxonomy: Taxonomy, teachers: Teachers, *, in_pieces: bool = True) -> None:
+        self.portraits, self.views, self.taxonomy, self.teachers = portraits, portraits.views, taxonomy, teachers
         # Where only a few fields have seeds, strangers of any other often pass for one of those few.
         mistaken = 1 / (np.count_nonzero(teachers.counts) ** 2 + 2)
         self._strangers = (1 - mistaken) * taxonomy.strangers() + mistaken * np.eye(len(taxonomy))
         self._network: Network | None = None
-        self.cut_from, self.pieces, self.rests = teachers.cuts()
+        whole = teachers.examples()
+        self.cut_from, self.pieces, self.rests = teachers.cuts(whole if in_pieces else whole[:0])
         if len(teachers) < FEWEST_TEACHERS or np.count_nonzero(teachers.counts) < 2:
             return
-        starts = range(0, len(teachers), CHUNK)
-        chunks = [views.vectors(teachers.bundles[start : start + CHUNK], with_owner=True) for start in starts]
-        matrices = (vstack(parts, "csr") for parts in zip(*chunks, strict=True))
-        self._tables = [Table(matrix, teachers.fields, len(taxonomy)) for matrix in matrices]
-        whole = teachers.examples()
+        portraits.keep("cuts", Bundles.joined([self.pieces, self.rests]))
+        views = portraits.of_many(teachers.bundles)[: VIEW_OF_SCORE.max() + 1]
+        self._tables = [Table(matrix, teachers.fields, len(taxonomy)) for matrix in views]
         examples = Bundles.joined([teachers.bundles[whole], self.pieces])
         left_out = np.concatenate([whole, self.cut_from])
         scores = in_chunks(lambda rows: self._scores(examples[rows], left_out[rows]), len(examples))
@@ -62,7 +62,8 @@ class Topics:
         """Bundle × kind of stranger: the likelihood of its papers, were it a wrong candidate for that field."""
         likelihoods, kinds = np.empty((len(fields), len(self._strangers))), self._strangers
         for field in np.unique(fields):
-            likelihoods[fields == field] = np.exp(fits[fields == field], dtype=float) @ kinds[:, field].T
+            rows = np.flatnonzero(fields == field)
+            likelihoods[rows] = np.exp(fits[rows], dtype=float) @ kinds[:, field].T
         return likelihoods
 
     def thin_fields(self) -> Array:
@@ -77,7 +78,8 @@ class Topics:
 
     def _scores(self, bundles: Bundles, left_out: Array) -> Array:
         """Bundle × score × field."""
-        vectors = *self.views.vectors(bundles), self.views.circle(bundles)
+        portrait = self.portraits.of(bundles)
+        vectors = portrait._replace(authors=without(portrait.authors, bundles.owners))
         votes = [
             self._tables[view].votes(matrix, left_out) for view, matrix in zip(VIEW_OF_SCORE, vectors, strict=True)
         ]
@@ -89,24 +91,25 @@ class Topics:
         return scores
 
     def _features(self, scores: Array, sizes: Array) -> Array:
-        """Bundle × field × feature; the last but one of the features is the field's number of teachers."""
-        text, people = scores[:, :3].mean(1), scores[:, 3:].mean(1)
+        """Feature × bundle × field; the last but one of the features is the field's number of teachers."""
+        scores = np.ascontiguousarray(scores.transpose(1, 0, 2)) / VOTE_FLOOR
         kin, counts = self.taxonomy.kin, self.teachers.counts.astype(np.float32)
         parts = [
-            np.log1p(scores / VOTE_FLOOR),
-            *(np.log1p(votes @ kin / VOTE_FLOOR).transpose(1, 0, 2) for votes in (text, people)),
-            np.log1p(counts @ kin)[None],
-            np.log1p(scores.sum(2, keepdims=True) / VOTE_FLOOR),
-            np.log1p(counts)[None, None],
-            np.log1p(sizes.astype(np.float32))[:, None, None],
+            scores,
+            scores[:3].mean(0) @ kin,
+            scores[3:].mean(0) @ kin,
+            (counts @ kin)[:, None],
+            scores.sum(2, keepdims=True),
+            counts[None, None],
+            sizes.astype(np.float32)[None, :, None],
         ]
-        shape = len(scores), len(counts)
-        stacked = np.concatenate([np.broadcast_to(part, (shape[0], part.shape[1], shape[1])) for part in parts], 1)
-        return stacked.transpose(0, 2, 1)
+        return np.concatenate([np.broadcast_to(np.log1p(part), (len(part), *scores.shape[1:])) for part in parts])
 
     def _fits(self, scores: Array, sizes: Array) -> Array:
         assert self._network
-        fits = self._network.scores(self._features(scores, sizes))
+        fits, step = np.empty(scores.shape[::2], np.float32), CACHED_CELLS // len(self.taxonomy)
+        for rows in (slice(start, start + step) for start in range(0, len(scores), step)):
+            fits[rows] = self._network.scores(self._features(scores[rows], sizes[rows]))
         fits -= fits.max(1, keepdims=True)
         fits -= np.log(np.exp(fits) @ self.taxonomy.shares)[:, None]
         return fits
@@ -118,15 +121,15 @@ class Topics:
 
         def chunk(rows: slice) -> Array:
             features = self._features(scores[rows] * kept_views[rows][:, VIEW_OF_SCORE, None], sizes[rows])
-            return features[np.arange(len(features))[:, None], options[rows]]
+            return features[:, np.arange(features.shape[1])[:, None], options[rows]]
 
-        features = in_chunks(chunk, len(scores))
+        features = np.concatenate(each_chunk(chunk, len(scores)), 1)
         # Fields are shown as if they had no seeds, some as if their kin had none either: that teaches borrowing.
         draw = random.random(options.shape)
         unseeded = (draw < HIDDEN_SHARE) | (counts[options] == 1)
         own_scores, kin_scores = scores.shape[1], 3 * len(self.taxonomy.kin)
-        features[unseeded, :own_scores] = features[unseeded, -2] = 0
-        features[draw < HIDDEN_SHARE / 3, own_scores : own_scores + kin_scores] = 0
+        features[:own_scores, unseeded] = features[-2, unseeded] = 0
+        features[own_scores : own_scores + kin_scores, draw < HIDDEN_SHARE / 3] = 0
         return Network.fit(features, offsets, np.zeros(len(scores), np.intp))
 
 
