@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from django.db.models import Count, Exists, F, OuterRef, QuerySet, Subquery
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -127,6 +127,11 @@ def answered_items(audit: Audit) -> QuerySet[AuditItem]:
     """With the blind curator's `answer`. Later corrections are left out: only apparent errors would get them."""
     said = Answer.objects.filter(judgement=OuterRef("judgement"), profile=OuterRef("profile")).values("value")
     return audit.items.exclude(judgement=None).annotate(answer=Subquery(said))
+
+
+def errors_among(answered: QuerySet[AuditItem]) -> QuerySet[AuditItem]:
+    wrong = (Q(decision=decision, answer__in=answers) for decision, answers in CONTRADICTING.items())
+    return answered.filter(Q(*wrong, _connector=Q.OR))
 
 
 class Finding(NamedTuple):
