@@ -2,9 +2,9 @@
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from annotation.models import AuditItem, Case, Judgement, Purpose
+from annotation.models import AuditItem, Case, JudgedPair, Judgement, Purpose
 from lead_site.models import User
-from matching.models import Source
+from matching.models import Profile, Source
 
 
 def may_audit(user: User) -> Q:
@@ -21,6 +21,14 @@ def may_second(user: User) -> Q:
 def hidden_from(user: User) -> QuerySet[Case]:
     """No page may show this user the state, links, decisions or judgements of these cases."""
     return Case.objects.filter(may_audit(user) | may_second(user)) if user.is_curator else Case.objects.none()
+
+
+def hidden_profiles(hidden: QuerySet[Case]) -> QuerySet[Profile]:
+    """Those about which a release's label could answer one of these cases."""
+    judged, audited = (
+        table.filter(case__in=hidden).values("profile") for table in (JudgedPair.objects, AuditItem.objects)
+    )
+    return Profile.objects.filter(Q(pk__in=judged) | Q(pk__in=audited))
 
 
 def blind_purpose(user: User, case: Case) -> str:

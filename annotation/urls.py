@@ -5,4 +5,5 @@ urlpatterns = [
     path("", include("annotation.views.office.urls")),
     path("", include("annotation.views.gold.urls")),
     path("", include("annotation.views.quality.urls")),
+    path("", include("annotation.api.urls")),
 ]

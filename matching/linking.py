@@ -8,7 +8,7 @@ import msgspec
 from django.utils import timezone
 
 from matching.cascade import Options, decide, read_options
-from matching.database import chunks, insert_rows
+from matching.database import chunks, exclusively, insert_rows
 from matching.errors import Refused
 from matching.jobs import Work, submit
 from matching.links import changing_links, refresh_links
@@ -31,6 +31,13 @@ RUNS_KEPT = 2
 def start_run(source: str, options: Options, requested_by: str) -> Job:
     arguments = {"source": source, "options": msgspec.to_builtins(options)}
     return submit(link, arguments, lane=LANE, requested_by=requested_by)
+
+
+def start_unless_under_way(source: str, options: Options, requested_by: str) -> tuple[Job, bool]:
+    """The source's open run, and whether this call started it. A doubled click starts one."""
+    with exclusively("runs"):
+        under_way = Job.objects.filter(lane=LANE, state__in=Job.OPEN, arguments__source=source).first()
+        return under_way or start_run(source, options, requested_by), under_way is None
 
 
 def link(work: Work, source: str, options: dict[str, Any]) -> dict[str, Any]:
@@ -94,12 +101,14 @@ def _decide(work: Work, run: Run, problem: Problem) -> Result:
     decisions = Counter(outcome.decision for outcome in result.outcomes)
     counts = {"candidates": len(problem.pairs), **{decision.value: decisions[decision] for decision in Decision}}
     run.summary = counts | result.summary
-    run.save()
+    with work.writing():
+        run.save()
     return result
 
 
 def _store(work: Work, run: Run, problem: Problem, result: Result, academics: list[int]) -> None:
-    _forget(run)  # What an earlier attempt left.
+    with work.writing():
+        _forget(run)  # What an earlier attempt left.
     profiles = profile_ids(run.source, (pair.profile for pair in problem.pairs))
     columns = (
         "run_id",
@@ -123,7 +132,8 @@ def _store(work: Work, run: Run, problem: Problem, result: Result, academics: li
     )
     for number, chunk in enumerate(chunks(rows, 1000)):
         work.progress("Storing the evidence", number * 1000, len(problem.pairs))
-        insert_rows(Candidate, columns, chunk)
+        with work.writing():
+            insert_rows(Candidate, columns, chunk)
 
 
 def _prune(current: Run) -> None:

@@ -8,16 +8,16 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
-from annotation.blinding import hidden_from
+from annotation.blinding import hidden_from, hidden_profiles
 from annotation.gold.comparing import compare
 from annotation.gold.labels import labels_between
 from annotation.gold.releases import freeze, keep_for_evaluation
-from annotation.models import Answer, AuditItem, JudgedPair, Release
+from annotation.models import Answer, JudgedPair, Release
 from annotation.views.gold.forms import CompareForm, ReleaseForm
 from lead_site.models import Role, User
 from lead_site.security import Request, requires
 from matching.errors import Refused
-from matching.models import Profile, Source
+from matching.models import Source
 from matching.papers.reading import default_source, paper_counts
 
 PAGE_SIZE = 50
@@ -104,7 +104,5 @@ def comparison(request: Request) -> HttpResponse:
 
 def _hidden(user: User, author_ids: list[str]) -> set[str]:
     """Those that this user may yet be asked about blind."""
-    profiles = Profile.objects.filter(source__in=Source.values, author_id__in=author_ids)
-    scope = {"case__in": hidden_from(user), "profile__in": profiles}
-    tables = JudgedPair.objects.filter(**scope), AuditItem.objects.filter(**scope)
-    return {author_id for rows in tables for author_id in rows.values_list("profile__author_id", flat=True)}
+    profiles = hidden_profiles(hidden_from(user)).filter(source__in=Source.values, author_id__in=author_ids)
+    return set(profiles.values_list("author_id", flat=True))

@@ -13,9 +13,8 @@ from annotation.views.office.run_form import RunForm
 from annotation.views.watching import polled
 from lead_site.models import Role
 from lead_site.security import Request, requires
-from matching.database import exclusively
 from matching.jobs.board import name_of
-from matching.linking import LANE, start_run
+from matching.linking import start_unless_under_way
 from matching.llm.reasons import write_reasons
 from matching.llm.server import is_configured
 from matching.models import Academic, Job, Run, Source
@@ -40,11 +39,10 @@ def listing(request: Request) -> HttpResponse:
 
 
 def _start(request: Request, form: RunForm) -> Job:
-    source = form.cleaned_data["source"]
-    with exclusively("runs"):  # A doubled click starts one.
-        if under_way := Job.objects.filter(lane=LANE, state__in=Job.OPEN, arguments__source=source).first():
-            messages.warning(request, _("This run is still under way. To start another, cancel it or let it end."))
-        return under_way or start_run(source, form.options(), request.user.username)
+    job, started = start_unless_under_way(form.cleaned_data["source"], form.options(), request.user.username)
+    if not started:
+        messages.warning(request, _("This run is still under way. To start another, cancel it or let it end."))
+    return job
 
 
 @requires(Role.ADMIN)
