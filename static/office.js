@@ -17,5 +17,6 @@ showWhatMatters();
 
 document.addEventListener("change", ({ target }) => {
   if (target.dataset.most) target.setCustomValidity(target.files.length > target.dataset.most ? target.dataset.tooMany : "");
+  document.getElementById(target.form?.dataset.outdates)?.replaceChildren();
   showWhatMatters();
 });

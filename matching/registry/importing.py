@@ -106,7 +106,8 @@ def preview(
         "sample": [
             {name: getattr(entry, name) for name in ("given", "surname", "year", "role", "field", "discipline")}
             | {"university": university_name(entry.university), "ids": list(entry.ids)}
-            for entry in entries[:SAMPLE_ROWS]
+            for rows in reading.lists[: 2 * SAMPLE_ROWS]
+            for entry in rows[: max(SAMPLE_ROWS // len(reading.lists), 1)]
         ],
     }
 
