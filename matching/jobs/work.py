@@ -12,7 +12,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import Error as DatabaseError
-from django.db import connection
+from django.db import connection, transaction
 from django.utils import timezone
 from django.utils.module_loading import import_string
 from xxhash import xxh3_128_hexdigest
@@ -65,6 +65,13 @@ class Work:
         self._reported = time.monotonic()
         if not self._row.update(**board.new_lease(), **changes):
             raise Stopped
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """A transaction that a process which was taken for dead, and replaced, cannot enter."""
+        with transaction.atomic():
+            self.check()
+            yield
 
     def gather(
         self, activity: str, function: Callable[..., Any], calls: Sequence[dict[str, Any]], *, queue: str = "default"

@@ -62,7 +62,9 @@ def store_papers(work: Work, papers: Iterable[Paper], activity: str = "Storing p
             work.check()
             writer.publish()
     except Exception:
-        _discard(writer.batch)
+        # A commit may have gone through although its answer was lost.
+        if Batch.objects.filter(pk=writer.batch.pk, visible=False).exists():
+            _discard(writer.batch)
         raise
     return {"read": writer.read, "added": writer.added.total(), "updated": len(writer.replaced)}
 
