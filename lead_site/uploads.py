@@ -8,9 +8,6 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.db import Error as DatabaseError
 from django.db import connection
 from django.http import HttpRequest, parse_cookie
-from rest_framework.exceptions import APIException
-from rest_framework.request import Request
-from rest_framework.settings import api_settings
 from waitress.adjustments import Adjustments
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
@@ -35,15 +32,10 @@ class Channel(HTTPChannel):  # type: ignore[misc]
 
 def _from_admin(headers: dict[str, str]) -> bool:
     request = HttpRequest()
-    request.method = "GET"  # This asks only who it is; the real request has its CSRF check.
-    request.META = {f"HTTP_{name}": value for name, value in headers.items()}
     request.session = SessionStore(parse_cookie(headers.get("COOKIE", "")).get(settings.SESSION_COOKIE_NAME))
     try:
-        request.user = get_user(request)
-        authenticators = [kind() for kind in api_settings.DEFAULT_AUTHENTICATION_CLASSES]  # type: ignore[operator]
-        user = request.user if request.user.is_authenticated else Request(request, authenticators=authenticators).user
-        return bool(getattr(user, "is_admin", False))
-    except (APIException, DatabaseError):
+        return bool(getattr(get_user(request), "is_admin", False))
+    except DatabaseError:
         return False
     finally:
         connection.close()

@@ -54,10 +54,10 @@ class Postgres(Server):
         )
 
     def start(self):
-        self._run("pg_ctl", "start", "--log=log", f"--options=-h 127.0.0.1 -p {self.port} -k {self.folder}")
+        self._run("pg_ctl", "start", "--log=log", f"--options=-F -h 127.0.0.1 -p {self.port} -k {self.folder}")
 
     def stop(self):
-        self._run("pg_ctl", "stop", "--mode=fast")
+        self._run("pg_ctl", "stop", "--mode=immediate")
 
     def _run(self, program, *arguments):
         command = [shutil.which(program, path=self.PROGRAMS), "--pgdata=data", *arguments]

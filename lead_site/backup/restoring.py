@@ -31,7 +31,7 @@ def restore(path: Path, show: Watcher, *, replace: bool = False) -> dict[str, An
         with connection.constraint_checks_disabled(), transaction.atomic():
             _make_room(replace)
             show("Creating the tables", 0, None)
-            MigrationExecutor(connection).migrate(manifest.migrations)
+            _create_tables(manifest.migrations)
             _fill(path, manifest, models, show)
             show("Checking and upgrading", 0, None)
             connection.check_constraints()
@@ -71,6 +71,13 @@ def _holds_data(table: str) -> bool:
     with connection.cursor() as cursor:
         cursor.execute(f"SELECT 1 FROM {connection.ops.quote_name(table)} {used} LIMIT 1")
         return cursor.fetchone() is not None
+
+
+def _create_tables(migrations: list[tuple[str, str]]) -> None:
+    """Unlike `migrate`, this sends no signal, so that neither permissions nor the guards on releases are there yet."""
+    executor = MigrationExecutor(connection)
+    plan = executor.migration_plan(executor.loader.graph.leaf_nodes())
+    executor.migrate([], [step for step in plan if (step[0].app_label, step[0].name) in migrations])
 
 
 def _fill(path: Path, manifest: Manifest, models: dict[str, tables.Model], show: Watcher) -> None:

@@ -2,12 +2,14 @@ import os
 from datetime import timedelta
 
 import pytest
+from django.db.models import F
 from django.utils import timezone
 
 from matching.errors import Refused
-from matching.jobs import Postpone, board, cancel, retry, run_here, submit
+from matching.jobs import Postpone, Work, board, cancel, retry, run_here, submit
 from matching.jobs.work import perform
 from matching.models import Job
+from tests.faults.cluster import expire, lapse
 from tests.processes import wait_for
 
 pytestmark = pytest.mark.django_db
@@ -24,6 +26,10 @@ def square(work, number):
 
 def squares(work, numbers):
     return work.gather("Squaring all", square, [{"number": number} for number in numbers])
+
+
+def squares_elsewhere(work, numbers):
+    return work.gather("Squaring all", square, [{"number": number} for number in numbers], queue="llm")
 
 
 def crash(work):
@@ -47,12 +53,6 @@ def process_id(work):
 @pytest.fixture(autouse=True)
 def no_calls_yet():
     calls.clear()
-
-
-def lapse(job):
-    Job.objects.filter(pk=job.pk).update(lease_until=timezone.now() - timedelta(seconds=1))
-    board.reclaim_lapsed()
-    job.refresh_from_db()
 
 
 def test_a_command_needs_no_worker_even_for_steps():
@@ -117,6 +117,52 @@ def test_a_killed_commands_job_is_not_resumed_behind_its_back():
     board.claim(job.pk)
     lapse(job)
     assert job.state == "failed"
+
+
+def test_a_process_that_could_not_renew_its_lease_gets_a_chance_to():
+    job = board.claim(submit(square, {"number": 1}).pk)
+    for _ in range(3):
+        expire(job)
+        Work(job).check()
+    assert (job.state, job.lapses) == ("running", 0)
+
+
+def test_the_steps_of_a_killed_command_do_not_wait_for_ever():
+    job = Job.objects.create(function=board.name_of(squares), attached=True)
+    step = Job.objects.create(function=board.name_of(square), parent=job)
+    board.claim(job.pk)
+    lapse(job)
+    step.refresh_from_db()
+    assert step.state == "cancelled"
+
+
+def test_steps_for_a_queue_that_nobody_serves_are_done_by_the_job_itself(settings, monkeypatch):
+    settings.LEAD_LEASE_SECONDS = 0.1
+    monkeypatch.setattr(board, "new_lease", lambda: {"lease_until": timezone.now() + timedelta(hours=1)})
+    job = submit(squares_elsewhere, {"numbers": [2, 3]})
+    perform(job.pk)
+    job.refresh_from_db()
+    assert job.result == [4, 9]
+
+
+def test_a_sweep_reaches_every_job_however_many_are_stuck_before_it(monkeypatch):
+    woken = set()
+    monkeypatch.setattr(board, "wake", lambda job: woken.add(job.pk))
+    long_ago = timezone.now() - timedelta(hours=1)
+    Job.objects.bulk_create(Job(function="stuck", woken_at=long_ago) for _ in range(70))
+    for _ in range(2):
+        board.sweep()
+        Job.objects.update(woken_at=F("woken_at") - timedelta(minutes=1))
+    assert len(woken) == 70
+
+
+def test_steps_are_dropped_a_while_after_their_job_is_done_but_kept_for_one_that_can_resume():
+    run_here(squares, {"numbers": [2]})
+    with pytest.raises(Refused):
+        run_here(squares, {"numbers": [-1]})
+    Job.objects.update(finished_at=timezone.now() - board.STEPS_KEPT)
+    run_here(squares, {"numbers": [3]})
+    assert sorted(step.arguments["number"] for step in Job.objects.exclude(parent=None)) == [-1, 3]
 
 
 @pytest.mark.django_db(transaction=True)
