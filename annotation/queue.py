@@ -45,10 +45,13 @@ class Queue:
 
     def cases(self) -> QuerySet[Case]:
         """Most useful first; the blind queues in an order that says nothing."""
-        cases = self.narrowed()
         if self.state == AUDIT:
-            turns = AuditItem.objects.waiting().filter(case=OuterRef("pk")).order_by("pk").values("turn")
-            return cases.filter(_audited()).alias(turn=Subquery(turns[:1])).order_by("turn", "pk")
+            # The source is asked of the audit, so that the database goes by its few pairs and not by every case.
+            items = AuditItem.objects.waiting().filter(audit__source=self.source)
+            turns = items.filter(case=OuterRef("pk")).order_by("pk").values("turn")
+            cases = replace(self, source="").narrowed().filter(pk__in=items.values("case"))
+            return cases.alias(turn=Subquery(turns[:1])).order_by("turn", "pk")
+        cases = self.narrowed()
         if self.state:
             cases = cases.filter(_in_sight(), state=self.state)
         if self.reason:
@@ -73,13 +76,9 @@ class Queue:
         return cases
 
 
-def _audited() -> Q:
-    return Q(pk__in=AuditItem.objects.waiting().values("case"))
-
-
 def _in_sight() -> Q:
     """To be listed under its state would give an audited case's answer away."""
-    return ~_audited() | Q(state=State.DISPUTED)
+    return ~Q(pk__in=AuditItem.objects.waiting().values("case")) | Q(state=State.DISPUTED)
 
 
 def _free_for(curator: User) -> Q:
@@ -190,12 +189,14 @@ def likely_matches(queue: Queue, curator: User, limit: int = 20) -> list[Likely]
     rivals = Candidate.objects.filter(**others, run=run).exclude(decision="no_match").exclude(pk=OuterRef("pk"))
     owners = Link.objects.filter(**others).exclude(academic=OuterRef("academic"), origin=Link.Origin.RUN)
     judged = JudgedPair.objects.filter(**others, case__academic=OuterRef("academic"))
+    # Candidates are read from the likeliest down: far, if a filter leaves few cases, so those are listed first.
+    few = queue.university or queue.area or queue.reason
     candidates = Candidate.objects.filter(
+        Q(academic__in=cases.values("academic")) if few else Exists(cases.filter(academic=OuterRef("academic"))),
         ~Exists(rivals),
         ~Exists(owners),
         ~Exists(judged),
         run=run,
-        academic__in=cases.values("academic"),
         decision="match" if automatic else "review",
         predicted=True,
     ).exclude(reason__in=NOT_IN_BULK)

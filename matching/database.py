@@ -1,5 +1,6 @@
 """The few places where SQLite and PostgreSQL need different words."""
 
+import gc
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
@@ -26,6 +27,16 @@ def exclusively(subject: str) -> Iterator[None]:
             with connection.cursor() as cursor:
                 cursor.execute("SELECT pg_advisory_xact_lock(%s)", [crc32(subject.encode())])
         yield
+
+
+@contextmanager
+def without_collecting_cycles() -> Iterator[None]:
+    """Rows hold no cycles, and searching millions of them for some took a third of a large import's time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -8,7 +8,7 @@ import msgspec
 from django.utils import timezone
 
 from matching.cascade import Options, decide, read_options
-from matching.database import chunks, exclusively, insert_rows
+from matching.database import chunks, exclusively, insert_rows, without_collecting_cycles
 from matching.errors import Refused
 from matching.jobs import Work, submit
 from matching.links import changing_links, refresh_links
@@ -78,7 +78,7 @@ def link_pairs(work: Work, source: str, options: dict[str, Any], pairs: list[str
 
 def publish(run: Run) -> None:
     """Makes a run's candidates the ones that count, in one step."""
-    with changing_links():
+    with without_collecting_cycles(), changing_links():
         run.published_at = timezone.now()
         run.save()
         refresh_links(run.source)

@@ -39,6 +39,11 @@ class Candidate(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "academic", "profile"], name="one_candidate_per_pair")]
+        indexes = [
+            models.Index(
+                fields=["run", "decision", "-probability"], condition=models.Q(predicted=True), name="likeliest"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self.academic}: {self.profile}"

@@ -1,9 +1,7 @@
 """Importing registry files, and looking at them first."""
 
-import gc
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -11,6 +9,7 @@ from typing import Any
 
 from django.db.models import F
 
+from matching.database import without_collecting_cycles
 from matching.errors import Refused, Rejected
 from matching.jobs import Work
 from matching.links import changing_links
@@ -112,17 +111,7 @@ def preview(
     }
 
 
-@contextmanager
-def _without_collecting_cycles() -> Iterator[None]:
-    """Rows hold no cycles, and searching millions of them for some took a third of a large import's time."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
-
-
-@_without_collecting_cycles()
+@without_collecting_cycles()
 def import_registry(
     work: Work, files: Files, year: int | None = None, university: str = "", supplied: Supplied | None = None
 ) -> dict[str, Any]:
