@@ -355,6 +355,10 @@ class Migration(migrations.Migration):
             model_name='registryid',
             constraint=models.UniqueConstraint(fields=('academic', 'profile'), name='one_registry_id_per_pair'),
         ),
+        migrations.AddIndex(
+            model_name='candidate',
+            index=models.Index(condition=models.Q(('predicted', True)), fields=['run', 'decision', '-probability'], name='likeliest'),
+        ),
         migrations.AddConstraint(
             model_name='candidate',
             constraint=models.UniqueConstraint(fields=('run', 'academic', 'profile'), name='one_candidate_per_pair'),
