@@ -19,6 +19,17 @@ document.addEventListener("change", ({ target }) => {
   }
 });
 
+// Within data-arrows, the arrow keys go from box to box.
+document.addEventListener("keydown", (event) => {
+  const list = event.target.closest("[data-arrows]");
+  if (list && event.repeat && event.key === "Enter") event.preventDefault();
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!list || !step) return;
+  const boxes = [...list.querySelectorAll("label:not([hidden]) > [type=checkbox]")];
+  boxes[boxes.indexOf(event.target) + step]?.focus();
+  event.preventDefault();
+});
+
 document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
@@ -30,6 +41,9 @@ const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] 
 document.addEventListener("htmx:configRequest", ({ detail }) => {
   detail.headers["X-CSRFToken"] = csrfToken();
   detail.formData.delete("csrfmiddlewaretoken");
+  // htmx overlooks a button that stands outside its form, or that a script has submitted with.
+  const button = detail.triggeringEvent?.submitter;
+  if (button?.name) detail.formData.set(button.name, button.value);
 });
 
 document.addEventListener("htmx:beforeSwap", (event) => {

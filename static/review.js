@@ -132,7 +132,7 @@ document.addEventListener(
   "submit",
   (event) => {
     if (!event.target.matches("[data-decides]")) return;
-    const outcome = event.submitter?.value;
+    const outcome = event.submitter?.name === "insist" ? "chosen" : event.submitter?.value;
     const nothingChosen = outcome === "chosen" && heads().every((head) => answerOf(head) === "no");
     const early = unread();
     if (early || nothingChosen) {
@@ -177,6 +177,7 @@ document.addEventListener("htmx:afterSwap", ({ detail }) => {
 const listed = (group) => all("label:not([hidden]) input.paper", group);
 
 function drawGroups() {
+  one("#ticked").value = all("#papers input.paper:checked").length;
   for (const group of all("#papers section")) {
     const boxes = listed(group);
     one("input.group", group).checked = boxes.length && boxes.every((box) => box.checked);
@@ -267,6 +268,8 @@ document.addEventListener("keydown", (event) => {
     if (target.name === "note" ? key === "enter" || key === "escape" : key === "escape" && !target.closest("dialog")) {
       event.preventDefault();
       one("#case").focus();
+    } else if (target.closest("#papers") && (key === "enter" || key === "arrowdown")) {
+      one(".papers").focus();
     }
     return;
   }

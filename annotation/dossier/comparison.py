@@ -119,7 +119,7 @@ class Comparison:
         *,
         blind: bool = False,
     ) -> None:
-        self.user, self.academic, self.links = user, academic, links_in_view(user, source, blind)
+        self.user, self.academic, self.source, self.blind = user, academic, source, blind
         self.stays = stays_of(academic.positions.defer("columns"))
         summaries = summaries_of(source, [column.profile.author_id for column in columns])
         self.axis = Axis.over(
@@ -133,7 +133,7 @@ class Comparison:
                 summary := summaries[column.profile.author_id],
                 self.axis,
                 self.stays,
-                _coauthors(summary, owners),
+                _coauthors(summary, owners, academic.field),
                 _by_row(in_words(findings_of(column), list(summaries))),
                 [answer for answer in standing if answer.profile_id == column.profile.pk],
             )
@@ -142,8 +142,12 @@ class Comparison:
 
     @cached_property
     def namesakes(self) -> list[Academic]:
-        owned = Prefetch("links", self.links.select_related("profile"), to_attr="owned")
-        return list(namesakes_of(self.academic).annotate(hidden=is_hidden(self.user, "pk")).prefetch_related(owned))
+        namesakes = namesakes_of(self.academic)
+        if not namesakes.exists():
+            return []
+        links = links_in_view(self.user, self.source, self.blind).select_related("profile")
+        owned = Prefetch("links", links, to_attr="owned")
+        return list(namesakes.annotate(hidden=is_hidden(self.user, "pk")).prefetch_related(owned))
 
     @cached_property
     def career(self) -> list[tuple[Stay, SafeString]]:
@@ -162,7 +166,7 @@ class Comparison:
     def _owners(self, summaries: Collection[Summary]) -> dict[str, Coauthor]:
         share = COAUTHORS_LOOKED_UP // max(len(summaries), 1)
         ids = {author_id for summary in summaries for author_id, _ in summary.coauthors.most_common(share)}
-        links = self.links.filter(profile__author_id__in=ids, whole=True)
+        links = _links(self.source, self.blind).filter(profile__author_id__in=ids, whole=True)
         columns = ("profile__author_id", "academic__given", "academic__surname", "academic__field")
         return {
             author_id: Coauthor(f"{given} {surname}", field)
@@ -170,12 +174,15 @@ class Comparison:
         }
 
 
-def _coauthors(summary: Summary, owners: dict[str, Coauthor]) -> dict[str, list[Count]]:
+def _coauthors(summary: Summary, owners: dict[str, Coauthor], own_field: str) -> dict[str, list[Count]]:
+    """Those of the academic's own field first."""
     papers: Counter[Coauthor] = Counter()
     for author_id in sorted(owners.keys() & summary.coauthors.keys()):
         papers[owners[author_id]] += summary.coauthors[author_id]
     fields: dict[str, list[Count]] = {}
-    for (name, field), number in papers.most_common(COAUTHORS_SHOWN):
+    for (name, field), number in sorted(
+        papers.most_common(COAUTHORS_SHOWN), key=lambda entry: entry[0].field != own_field
+    ):
         fields.setdefault(field, []).append(Count(name, number))
     return fields
 
@@ -193,7 +200,11 @@ def is_hidden(user: User, academic: str = "academic") -> Exists:
 
 
 def links_in_view(user: User, source: str, blind: bool) -> QuerySet[Link]:
-    links = Link.objects.filter(~is_hidden(user), profile__source=source)
+    return _links(source, blind).filter(~is_hidden(user))
+
+
+def _links(source: str, blind: bool) -> QuerySet[Link]:
+    links = Link.objects.filter(profile__source=source)
     return links.filter(origin=Link.Origin.REGISTRY) if blind else links
 
 

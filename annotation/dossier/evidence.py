@@ -77,8 +77,8 @@ def _field(values: Values) -> str:
     if not values["field"]:
         return _fill(_("Of %(fields)s fields, its topics fit %(best)s best"), values)
     if values["rank"] == 1:
-        return _fill(_("Of %(fields)s fields, its topics fit the academic’s best"), values)
-    words = _fill(_("Topics fit %(best)s best; the academic’s field ranks %(rank)s of %(fields)s"), values)
+        return _fill(_("Of %(fields)s fields, its topics fit this one best"), values)
+    words = _fill(_("Topics fit %(best)s best; this field ranks %(rank)s of %(fields)s"), values)
     if values["seeds"] >= FEW_SEEDS:
         return words
     few = ngettext("with %(seeds)s known profile", "with %(seeds)s known profiles", values["seeds"])
@@ -87,8 +87,8 @@ def _field(values: Values) -> str:
 
 def _coauthors(values: Values) -> str:
     sentence = ngettext(
-        "A known co-author of the academic’s field on %(shared)s of %(total)s paper",
-        "A known co-author of the academic’s field on %(shared)s of %(total)s papers",
+        "A known co-author from this field on %(shared)s of %(total)s paper",
+        "A known co-author from this field on %(shared)s of %(total)s papers",
         values["total"],
     )
     return _fill(sentence, values) if values["field"] else ""
@@ -173,9 +173,9 @@ def _spreading(values: Values) -> str:
         return _("No chain of co-authors leads to a known profile")
     levels = {"field": _("field"), "group": _("group of fields"), "area": _("area")}
     if values["best"] == values["own"]:
-        sentence = _("Its co-authors point to the academic’s %(level)s, with %(share)s of their weight")
+        sentence = _("Its co-authors point to this %(level)s, with %(share)s of their weight")
     else:
-        sentence = _("Its co-authors point to %(best)s; the academic’s %(level)s has %(share)s of their weight")
+        sentence = _("Its co-authors point to %(best)s; this %(level)s has %(share)s of their weight")
     return _fill(sentence, values, level=levels[values["level"]], share=f"{values['share']:.0%}")
 
 

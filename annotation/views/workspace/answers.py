@@ -28,6 +28,8 @@ class Tick(NamedTuple):
 def read_answers(form: QueryDict, case: Case) -> tuple[str, dict[int, Settled]]:
     """The outcome, if a button gave one, and what was said of each profile. Unticked is no."""
     outcome = text(form, "outcome")
+    if not (outcome or "insist" in form):
+        raise BadRequest("no outcome")  # Taken as “save”, a lost “cannot tell” would be stored as no.
     profiles = numbers(form, "profile")
     if outcome in (Outcome.NONE, Outcome.ABSENT):
         return outcome, dict.fromkeys(profiles, Settled(Value.NO.value))

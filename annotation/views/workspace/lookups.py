@@ -8,11 +8,12 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_http_methods
 
+from annotation.blinding import blind_purpose
 from annotation.dossier.comparison import links_in_view
 from annotation.dossier.papers import entries_by_group
 from annotation.dossier.search import find_profiles, ids_in
 from annotation.models import Case
-from annotation.sheets import blind_purpose, show
+from annotation.sheets import show
 from annotation.views.workspace.filters import numbers, text
 from annotation.views.workspace.review import find_case
 from annotation.views.workspace.screen import Visit
@@ -32,7 +33,8 @@ def papers(request: Request, pk: int) -> HttpResponse:
     column = next((column for column in sheet.columns if column.profile.pk in wanted), None)
     if column is None:
         raise Http404
-    return render(request, "workspace/papers.html", {"profile": column.profile, "groups": entries_by_group(column)})
+    context = {"academic": case.academic, "profile": column.profile, "groups": entries_by_group(column)}
+    return render(request, "workspace/papers.html", context)
 
 
 @requires(Role.CURATOR)

@@ -1,0 +1,80 @@
+"""Second reviews, audits and adjudication on the same screen."""
+
+import pytest
+
+from annotation.agreement import set_second_share
+from annotation.audits import draw_audit
+from annotation.judging import last_judgement
+from annotation.models import Judgement
+from matching.models import Profile
+from tests.annotation.helpers import answer, gold, state
+from tests.invented import academic, author, paper, profile, published_run, store
+from tests.workspace.cast import HTMX, address, crowded_case, send, words
+
+GIVEAWAYS = ("Machine", "Automatic", "Confirmed", "Rejected", "Why it is here", "opinion", "also cited", "Group 1")
+
+
+def assert_blind(response):
+    assert response.status_code == 200
+    assert not [word for word in (*GIVEAWAYS, "my reason", " checked", "data-papers") if word in response.text]
+
+
+@pytest.fixture
+def judged(admin, colleague):
+    set_second_share(1, admin)
+    ada, namesake, _ = crowded_case()
+    answer(colleague, ada, {"7000000001": "yes", "7000000002": "no"}, note="my reason")
+    return ada, namesake
+
+
+def test_no_page_shows_the_first_answer_to_someone_who_could_give_the_second(client, curator, judged):
+    ada, namesake = judged
+    client.force_login(curator)
+    pk = profile("7000000001").pk
+    for page in (
+        "/review/?state=second",
+        "/review/next/?state=second",
+        address(ada),
+        address(ada, f"papers/?profile={pk}"),
+        f"/academics/{ada.uid}/",
+    ):
+        assert_blind(client.get(page, follow=True))
+    for page in ("/academics/?q=Inventata", f"/academics/{namesake.uid}/", address(namesake)):
+        assert "7000000001" not in words(client.get(page))
+    assert "Nobody was found" in words(client.get("/academics/?q=7000000001"))
+    for page in (address(namesake, "search/?q=Inventata"), address(namesake, f"?add={pk}")):
+        assert "Linked to Ada" not in words(client.get(page))
+
+
+def test_an_undone_blind_answer_is_blind_again_and_a_disagreement_is_adjudicated(client, curator, adjudicator, judged):
+    ada, _ = judged
+    client.force_login(curator)
+    send(client, client.get("/review/next/?state=second", headers=HTMX), outcome="none")
+    again = client.post("/review/undo/", {"batch": last_judgement(curator).batch}, headers=HTMX)
+    assert_blind(again)
+    send(client, again, outcome="none")
+    assert (state(ada), last_judgement(curator).machine_in_view) == ("disputed disagreement", False)
+
+    client.force_login(adjudicator)
+    shown = client.get("/review/next/?state=disputed", headers=HTMX)
+    for expected in ("Your answer settles it", "curator No", "colleague Yes", "colleague: my reason"):
+        assert expected in words(shown)
+    send(client, shown, 1)
+    assert gold(ada)["7000000001"] == ("yes", "adjudicated")
+
+
+def test_an_audit_looks_the_same_whichever_profile_the_machine_chose(client, curator):
+    ada = academic()
+    store([paper(author("1")), paper(author("2"))])
+    client.force_login(curator)
+    screens = []
+    for first, second in (("match", "no_match"), ("no_match", "match")):
+        published_run((ada, "1", first), (ada, "2", second))
+        draw_audit("scopus", 1, 0, "admin")
+        shown = client.get("/review/next/?state=audit", headers=HTMX)
+        assert_blind(shown)
+        screens.append(words(shown))
+    assert screens[0] == screens[1]
+    assert all(f"Scopus {one}" in screens[0] for one in Profile.objects.all())
+    send(client, shown, 1)
+    assert Judgement.objects.get().purpose == "audit"
