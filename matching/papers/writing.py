@@ -24,6 +24,8 @@ from matching.sources.paper import NAMESPACE_BITS, NO_ID, Author, PackedPaper, P
 logger = logging.getLogger(__name__)
 # The index is written out when it holds this many names, which bounds an import's memory.
 NAMES_IN_MEMORY = 1_000_000
+# Each write rewrites much of the index of keys, and on SQLite keeps curators waiting for a tenth of a second.
+PAPERS_IN_A_WRITE = 4000
 MAX_REJECTED = 100_000
 
 
@@ -54,8 +56,8 @@ def store_papers(work: Work, papers: Iterable[Paper], activity: str = "Storing p
         _discard(abandoned)
     writer = _Writer(Batch.objects.create(job=work.job))
     try:
-        for chunk in chunks(papers, 1000):
-            writer.add(map(pack, chunk))
+        for chunk in chunks(map(pack, papers), PAPERS_IN_A_WRITE):
+            writer.add(chunk)
             work.progress(activity, writer.read)
         writer.write_index()
         with exclusively("papers"):

@@ -2,17 +2,16 @@
 
 import codecs
 import csv
-import gzip
 import io
 import json
 import logging
-import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, Any, AnyStr
 
 import charset_normalizer
 import msgspec
+from isal import igzip, isal_zlib
 
 from matching.errors import Refused, Rejected
 from matching.sources import openalex_records, paper_format, scopus_csv, scopus_records
@@ -52,7 +51,7 @@ def read_papers(path: Path, name: str, warn: Callable[[str], None] = logger.warn
             raise Refused(f"no paper can be read from it (row {bad_rows[0]['row']}: {bad_rows[0]['reason']})")
     except Refused as refusal:
         raise Refused(f"{name}: {refusal}") from None
-    except (EOFError, zlib.error, gzip.BadGzipFile):
+    except (EOFError, isal_zlib.error, igzip.BadGzipFile):
         raise Refused(f"{name}: the gzip file is cut off or damaged") from None
     except UnicodeError:
         raise Refused(f"{name}: its text is damaged or in mixed encodings; save it as UTF-8") from None
@@ -66,7 +65,7 @@ class _Unpacked(io.RawIOBase):
     """A gzip file's content, up to the limits."""
 
     def __init__(self, packed: IO[bytes]) -> None:
-        self.packed, self.content = packed, gzip.GzipFile(fileobj=packed)
+        self.packed, self.content = packed, igzip.GzipFile(fileobj=packed)
 
     def readable(self) -> bool:
         return True

@@ -6,6 +6,7 @@ from django.core.management import CommandError
 
 from matching.models import Byline, StoredPaper
 from matching.papers.reading import all_papers, corpus_version, default_source, paper_counts, papers_of
+from matching.papers.writing import PAPERS_IN_A_WRITE
 from matching.sources.paper import Author
 from tests.invented import author, paper, store
 from tests.processes import lead
@@ -29,7 +30,7 @@ def test_importing_twice_changes_nothing(tmp_path):
 
 
 def test_a_file_that_breaks_off_stores_nothing(tmp_path):
-    (tmp_path / "cut.gz").write_bytes(gzip.compress(lines(paper(ADA) for _ in range(3000)))[:-200])
+    (tmp_path / "cut.gz").write_bytes(gzip.compress(lines(paper(ADA) for _ in range(2 * PAPERS_IN_A_WRITE)))[:-200])
     with pytest.raises(CommandError, match=r"cut\.gz"):
         lead("import_papers", tmp_path / "cut.gz")
     assert not StoredPaper.objects.exists() and not Byline.objects.exists()
@@ -55,14 +56,14 @@ def test_a_paper_that_the_source_gave_to_someone_else_leaves_its_old_profile():
 def test_a_paper_that_another_job_publishes_meanwhile_is_merged_and_counted_once():
     def slow_import():
         yield paper(ADA, id="x", abstract="Mine.")
-        yield from (paper(BRUNO) for _ in range(999))
+        yield from (paper(BRUNO) for _ in range(PAPERS_IN_A_WRITE - 1))
         assert paper_counts().total() == 0
         store([paper(ADA, id="x", venue="Theirs")])
 
     store(slow_import())
     [merged] = papers_of("scopus", ["1"])["1"]
     assert (merged.abstract, merged.venue) == ("Mine.", "Theirs")
-    assert paper_counts().total() == StoredPaper.objects.count() == 1000
+    assert paper_counts().total() == StoredPaper.objects.count() == PAPERS_IN_A_WRITE
 
 
 def test_sources_never_mix():

@@ -121,7 +121,7 @@ def test_a_file_past_a_limit_is_refused(read, monkeypatch, limit, content, cause
 
 def test_a_gzip_bomb_is_refused_long_before_its_end(read):
     with pytest.raises(Refused, match="times its size"):
-        read(gzip.compress(b" " * 2**24) * 1000)
+        read(gzip.compress((b" " * 2**16 + b"\n") * 2**8) * 1000)
 
 
 def test_a_missing_file_is_refused(tmp_path):
