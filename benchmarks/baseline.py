@@ -24,10 +24,12 @@ def measure(folder: Path, script: Path) -> dict[str, tuple[float, float]]:
         lead("import_registry", folder / "registry.csv", environment=alone)
         imported = lead("import_papers", folder / "papers.jsonl.gz", environment=alone)
         first, again = (lead("link", "--pairs", folder / "pairs.tsv", environment=alone) for _ in range(2))
-        scored = lead("evaluate", "--gold", folder / "pairs.tsv", "--methods", *METHODS, environment=alone).result
+        evaluate = ("evaluate", "--gold", folder / "pairs.tsv", "--methods", *METHODS)
+        building, built = (lead(*evaluate, environment=alone).result["methods"] for _ in range(2))
     return {
         "import_papers / reading": (theirs["reading"], imported.seconds),
-        **{f"{name}, matrices built": (theirs[name], scored["methods"][name]["seconds"]) for name in METHODS},
+        **{f"{name}, matrices built": (theirs[name], built[name]["seconds"]) for name in METHODS},
+        "spreading, building its graph": (theirs["spreading"], building["spreading"]["seconds"]),
         "first link (auto) / whole script": (plain.seconds, first.seconds),
         "later link (auto) / whole script": (plain.seconds, again.seconds),
     }

@@ -23,11 +23,15 @@ class Files(NamedTuple):
     papers: Path
     pairs: Path  # right and wrong candidates of the academics who are not seeds
 
+    @classmethod
+    def at(cls, folder: Path) -> "Files":
+        return cls(folder / "registry.csv", folder / "papers.jsonl.gz", folder / "pairs.tsv")
+
 
 def generate(folder: Path, academics: int, seed: int = 0) -> Files:
     """About 16 papers and 650 references an academic, as in Italy. The same arguments give the same files."""
     folder.mkdir(parents=True, exist_ok=True)
-    files = Files(folder / "registry.csv", folder / "papers.jsonl.gz", folder / "pairs.tsv")
+    files = Files.at(folder)
     population = Population(academics, seed)
     signed: set[str | None] = set()
     with gzip.open(files.papers, "wb", compresslevel=1) as lines:
