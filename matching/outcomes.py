@@ -7,6 +7,7 @@ from matching.methods.problem import Outcome
 from matching.models import Candidate
 from matching.registry.universities import university_name
 from matching.spreadsheets import save_table
+from matching.workbooks import Rows
 
 ADDED = ("probability", "predicted", "decision", "stage")
 GOLD_COLUMNS = ("id", "name", "surname", "RF", "AD", "university", "AUID")
@@ -17,7 +18,7 @@ def write_outcomes(
 ) -> None:
     # An earlier output may serve as input: its outcome columns give way to the new ones.
     kept = [place for place, name in enumerate(header) if name not in ADDED]
-    table = (
+    table: Rows = (
         [*(row[place] for place in kept), round(float(o.probability), 6), int(o.predicted), str(o.decision), o.stage]
         for row, o in zip(rows, outcomes, strict=True)
     )

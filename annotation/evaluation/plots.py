@@ -36,12 +36,13 @@ class Plot:
     x_title: str
     y_title: str
     y_range: tuple[float, float] = (0, 1)
+    y_power: float = 1  # under 1, the lower part of the axis gets more room
     guide: str = ""
     series: list[Series] = field(default_factory=list)
 
     def place(self, x: float, y: float) -> tuple[float, float]:
         low, high = self.y_range
-        return LEFT + x * (RIGHT - LEFT), BOTTOM - (y - low) / (high - low) * (BOTTOM - TOP)
+        return LEFT + x * (RIGHT - LEFT), BOTTOM - max(0, (y - low) / (high - low)) ** self.y_power * (BOTTOM - TOP)
 
     def line(self, points: Sequence[Point]) -> str:
         return " ".join("{:.1f},{:.1f}".format(*self.place(x, y)) for x, y in points)
@@ -57,7 +58,7 @@ class Plot:
     @property
     def y_ticks(self) -> list[tuple[int, str]]:
         low, high = self.y_range
-        values = (low + (high - low) * step / TICKS for step in range(TICKS + 1))
+        values = (low + (high - low) * (step / TICKS) ** (1 / self.y_power) for step in range(TICKS + 1))
         return [(round(self.place(0, value)[1]), _percent(value)) for value in values]
 
 
@@ -106,8 +107,13 @@ def _review(run: dict[str, Any], pairs: int) -> Plot:
     curves = {method: run[method].get("errors_against_review", []) for method in points}
     highest = max((y for method in points for _x, y in [points[method], *curves[method]]), default=0)
     note = _("A line leaves the least sure pairs to curators first; a dot is the method as it is set.")
-    titles = _("Errors against work for curators"), note, _("Pairs left to curators"), _("Wrong among the rest")
-    plot = Plot(*titles, (0, _span(highest)))
+    titles = (
+        _("Errors against work for curators"),
+        note,
+        _("Pairs left to curators"),
+        _("Wrong among the rest (square-root scale)"),
+    )
+    plot = Plot(*titles, (0, _span(highest)), y_power=0.5)
     plot.series = [Series(method, plot.line(curves[method]), [plot.dot(*points[method], method)]) for method in points]
     return plot
 

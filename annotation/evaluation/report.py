@@ -86,7 +86,7 @@ def tables(result: Json) -> Iterator[Table]:
         for method in METHODS
         if method in run or method in result["not_run"]
     ]
-    yield _scored(_("Overall (the paper's Table 7)"), {_("Method"): lambda row: row["method"]}, rows)
+    yield _scored(_("Overall (the LEAD paper's Table 7)"), {_("Method"): lambda row: row["method"]}, rows)
     if not run:
         return
     yield Table(
@@ -171,7 +171,7 @@ def _automatic(pairs: int, run: dict[str, Json]) -> Table:
 def _areas(areas: dict[str, Json], run: dict[str, Json]) -> Table:
     rows = [
         [
-            f"{area} {name_of(area, get_language())}" if area else _("Unknown"),
+            f"{area} {name_of(area, get_language() or 'en')}" if area else _("Unknown"),
             *(_count(areas[area][name]) for name in ("pairs", "right")),
             *(_figure(found["areas"][area], "f1") for found in run.values()),
         ]

@@ -17,7 +17,7 @@ from matching.registry.fields import area_of
 
 # Without an LLM, `lead` would only repeat coupling's figures under another name.
 NEED_AN_LLM = ("llm", "llm-enriched", "lead")
-NO_LLM = gettext_noop("It needs an LLM: set LEAD_LLM_URL and LEAD_LLM_MODEL.")
+NO_LLM = gettext_noop("There is no LLM: set LEAD_LLM_URL and LEAD_LLM_MODEL.")
 GIVE_PROBABILITIES = ("auto", "llm", "llm-enriched")
 # The pairs that go to curators however sure the method is.
 BY_RULE = set(Reason) - {Reason.UNSURE, Reason.LLM_UNSURE}

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from annotation.gold.labels import Label, labels_of
 from annotation.models.releases import Release
+from matching.database import without_collecting_cycles
 from matching.models import Academic
 
 
@@ -37,7 +39,15 @@ class Comparison(NamedTuple):
 
 def compare(first: Release, second: Release) -> Comparison:
     """A pair is the same in both if its profile and its academic are, whatever they were called at the time."""
-    present = dict(Academic.objects.exclude(merged_into=None).values_list("uid", "merged_into__uid"))
+    merges = Academic.objects.filter(merged_into__gt=0).values_list("uid", "merged_into__uid")
+    return _compare(first, second, frozenset(merges), (first.created_at, second.created_at))
+
+
+@lru_cache(maxsize=1)
+@without_collecting_cycles()
+def _compare(first: Release, second: Release, merges: frozenset[tuple[str, str]], _frozen: Hashable) -> Comparison:
+    """The last one is kept for its further pages. `_frozen` tells apart releases of one key, as after a restore."""
+    present = dict(merges)
     ways: list[Callable[[Label], Hashable]] = [
         lambda label: label.uid and present.get(label.uid, label.uid),
         lambda label: label.person,

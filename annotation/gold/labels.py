@@ -19,8 +19,8 @@ from matching.workbooks import Cell
 # A profile that mixes people is neither right nor wrong as a whole, so "mixed" and "some" have no class.
 CLASSES = {"yes": 1, "no": 0}
 ANSWERS = ("yes", "no", "mixed", "some")
-COLUMNS = (*GOLD_COLUMNS, "class", "source", "answer", "papers", "how", "decided_by", "decided_at")
-COLUMNS += ("machine_in_view", "uid")
+PROVENANCE = ("how", "decided_by", "decided_at", "machine_in_view", "uid")
+COLUMNS = (*GOLD_COLUMNS, "class", "source", "answer", "papers", *PROVENANCE)
 PAGE = 5000
 
 

@@ -18,8 +18,8 @@ from matching.spreadsheets import table_bytes
 from matching.workbooks import Cell
 
 # None of these is a heading that `import_registry` reads, so an automatic link cannot come back as a seed.
-ADDED = ("lead_id", "lead_name", "lead_surname", "lead_field", "lead_university", "source", "status", "detail")
-ADDED += ("linked_profile", "origin", "probability", "papers")
+PERSON = ("lead_id", "lead_name", "lead_surname", "lead_field", "lead_university")
+ADDED = (*PERSON, "source", "status", "detail", "linked_profile", "origin", "probability", "papers")
 STATUSES = LINKED, PENDING, NO_PROFILE, NOT_FETCHED = "linked", "pending", "no profile", "not fetched"
 State = Case.State
 UNSETTLED = {State.OPEN: "review", State.SECOND: "second", State.DISPUTED: "disputed", State.UNSURE: "cannot_tell"}

@@ -23,7 +23,7 @@ from matching.registry.tables import BadRow
 from matching.spreadsheets import FORMULA_STARTS
 
 OPENALEX_ID = re.compile(r"A\d{7,}")
-_decode_line = msgspec.json.Decoder(dict[str, str | int | list[str] | None]).decode
+_decode_line = msgspec.json.Decoder(dict[str, str | int | float | bool | list[str] | None]).decode
 
 
 class LabelFile(NamedTuple):

@@ -12,7 +12,7 @@ from annotation.gold import datasheet
 from annotation.gold.judged import Draft
 from annotation.gold.labels import Label, checksum
 from annotation.models import EvaluationMark, Release, ReleasedLabel
-from matching.database import chunks, exclusively, insert_rows
+from matching.database import chunks, exclusively, insert_rows, without_collecting_cycles
 from matching.errors import Refused
 from matching.models import HeldOut
 
@@ -47,6 +47,7 @@ def find_release(name: str) -> Release:
     raise Refused(_("No release is named “%(name)s” (latest: %(names)s).") % {"name": name, "names": names})
 
 
+@without_collecting_cycles()
 def freeze(about: About, parent: Release | None = None, *, evaluation_only: bool = False, by: str = "") -> Release:
     """Freezes the present verdicts, over the parent's labels if there is one."""
     _require_free(about.name)

@@ -68,7 +68,7 @@ def test_the_report_says_what_was_not_run_and_what_had_no_papers(gold):
     text = printed("--gold", gold, "--methods", "coupling", "lead", "llm")
     for part in (
         "Pairs with no papers to judge by: 1.",
-        "Not run: llm, lead. It needs an LLM",
+        "Not run: llm, lead. There is no LLM",
         "coupling | 100.0 | 33.3 | 50.0 | 60.0 |",
         "lead | not run |",
         "(Table 11)",

@@ -73,7 +73,7 @@ class EvaluationForm(forms.Form):
         label=_("Try other thresholds, windows and prompts too"),
         required=False,
         initial=True,
-        help_text=_("The paper's Tables 9 to 12. With an LLM they take about four times the calls."),
+        help_text=_("The LEAD paper's Tables 9 to 12. With an LLM they take several times the calls."),
     )
     as_paper = forms.BooleanField(label=_("Use the paper's settings, and show its figures"), required=False)
 

@@ -12,7 +12,7 @@ from annotation.views.watching import polled
 from lead_site.models import Role
 from lead_site.security import Request, requires
 from matching import uploads
-from matching.errors import Refused
+from matching.errors import Refused, Rejected
 from matching.jobs import submit
 from matching.models import Job
 
@@ -43,7 +43,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         form = ImportForm(initial=about | {"creators": "\n".join(about["creators"]), "adopt": job.arguments["adopt"]})
         return render(request, "gold/import.html", {"form": form, "error": job.error or job.get_state_display()})
     release = find_release(job.result["name"]) if job.result else None
-    if release and not job.result["rejected"]:
+    if release and not _rejections(job):
         return redirect("release", release.pk)
     return render(request, "gold/importing.html", {"job": job, "release": release})
 
@@ -51,5 +51,8 @@ def detail(request: Request, pk: int) -> HttpResponse:
 @requires(Role.ADMIN)
 @require_safe
 def rejected(request: Request, pk: int) -> HttpResponseBase:
-    job = get_object_or_404(gold_imports(), pk=pk, state=Job.State.DONE)
-    return rejected_file("rejected", job.result["rejected"])
+    return rejected_file("rejected", _rejections(get_object_or_404(gold_imports(), pk=pk)))
+
+
+def _rejections(job: Job) -> list[Rejected]:
+    return job.result["rejected"] if job.result else []
