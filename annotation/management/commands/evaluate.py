@@ -47,7 +47,7 @@ class Command(LeadCommand):
 
     def report(self, result: dict[str, Any]) -> None:
         console = Console(width=None if self.stdout.isatty() else UNWRAPPED, markup=False, emoji=False)
-        self.stdout.write("\n".join([*report.facts(result), *report.warnings(result)]))
+        parts = ["\n".join([*report.facts(result), *report.warnings(result)])]
         for table in report.tables(result):
             columns = [
                 Column(name, justify="left" if n < table.words else "right") for n, name in enumerate(table.header)
@@ -57,5 +57,6 @@ class Command(LeadCommand):
                 drawn.add_row(*row)
             with console.capture() as captured:
                 console.print(drawn)
-            self.stdout.write("\n" + "\n".join(filter(None, [table.title, captured.get().rstrip(), table.note])))
-        self.stdout.write(f"\nThe plots are on the page Evaluations, as number {result['evaluation']}.")
+            parts.append("\n".join(filter(None, [table.title, captured.get().rstrip(), table.note])))
+        parts.append(f"The plots are on the page Evaluations, as number {result['evaluation']}.")
+        self.stdout.write("\n\n".join(parts))
