@@ -12,6 +12,8 @@ from matching.methods.problem import Decision, Pair, Person, Post, Problem
 from matching.sources.paper import Affiliation, Author, Paper, pack
 
 FIELDS = ("01/A2", "01/A3", "01/B1", "06/D1", "06/D2", "09/E3", "09/E4", "09/H1")
+# Among few fields, a stranger of any other may pass for one of them, so that little is sure.
+MANY_FIELDS = (*FIELDS, "02/A1", "02/B1", "03/A1", "03/B1", "05/A1", "05/B1", "13/A1", "13/B1")
 PLACES = {
     "bologna": (Affiliation("University of Bologna", "Bologna"),),
     "padova": (Affiliation("Università degli Studi di Padova", "Padova"),),

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from matching.errors import Refused
 from matching.methods.auto import arrays, decide
 from matching.methods.auto.policy import most_doubt
+from matching.methods.corpus import Corpus
 from matching.methods.problem import Decision, Pair, Post, Reason, Stance
-from tests.methods.auto_world import FIELDS, World
+from tests.methods.auto_world import FIELDS, MANY_FIELDS, World
 
 MATHS, MEDICINE, ELECTRONICS, LAW = "01/A2", "06/D1", "09/E3", "12/A1"
 ORCID, OTHER_ORCID = "0000-0000-0000-0001", "0000-0000-0000-0028"
@@ -78,6 +79,7 @@ def test_a_fitting_field_alone_never_makes_a_match(story, case):
     [
         ("abroad", Reason.ELSEWHERE),
         ("nowhere", Reason.ELSEWHERE),
+        ("unlike confirmed", Reason.ELSEWHERE),
         ("twin", Reason.NAMESAKES),
         ("lawyer", Reason.THIN_FIELD),
         ("fieldless", Reason.THIN_FIELD),
@@ -121,7 +123,7 @@ def test_everything_recorded_is_plain_json(story):
 
 @pytest.mark.parametrize("share", [0.5, 0.95])
 def test_the_share_of_right_candidates_is_measured_in_each_run(share):
-    world = World(seeds=20, clarity=0.15).crowd(600, share)
+    world = World(seeds=12, clarity=0.2, fields=MANY_FIELDS).crowd(500, share)
     result = decide(world.problem())
     automatic, wrong = world.score(result)
     assert result.summary["share_right"] == pytest.approx(share, abs=0.04)
@@ -158,9 +160,9 @@ def test_pairs_under_evaluation_are_never_provisional_seeds():
 
 
 def test_provisional_seeds_are_found_by_name_where_they_are_no_pairs():
-    world = World().crowd(60)
+    world = World(fields=MANY_FIELDS).crowd(60)
     result = decide(world.problem(seeds=[]))
-    assert result.summary["provisional_seeds"] > 70
+    assert result.summary["provisional_seeds"] > 140
     assert world.score(result)[0] > 0.6
 
 
@@ -187,6 +189,39 @@ def test_neither_threads_nor_the_order_of_the_input_change_the_result(monkeypatc
     monkeypatch.setattr(arrays, "THREADS", 1)
     second = decide(replace(problem, seeds=problem.seeds[::-1], pairs=problem.pairs[::-1]))
     assert (first.outcomes, first.summary) == (second.outcomes[::-1], second.summary)
+
+
+def test_what_earlier_runs_left_on_disk_never_changes_a_result(tmp_path):
+    world = World().crowd(80)
+    for academic in range(20):
+        world.candidate(academic, papers=2)
+    problem = world.problem(under_evaluation=False)
+    problem.corpus.save(tmp_path)
+    few = replace(problem, pairs=problem.pairs[:5])
+    first = replace(problem, pairs=problem.pairs[:-1])
+    judged = replace(problem, seeds=[*problem.seeds, problem.pairs[0]], pairs=problem.pairs[1:])
+    moved = replace(judged, academics=[replace(one, career=(Post("padova"),)) for one in problem.academics])
+    for run in (few, first, judged, moved):
+        assert decide(replace(run, corpus=Corpus.load(tmp_path))) == decide(run)
+    assert any(tmp_path.glob("derived/profiles.*"))
+
+
+def test_namesakes_abroad_do_not_teach_that_being_abroad_is_usual():
+    world = World(seeds=60).crowd(80)
+    for pair in world.pairs[:20]:
+        world.candidate(pair.academic, False, field=world.academics[pair.academic].field, place="abroad")
+    for field in FIELDS * 6:
+        world.candidate(world.academic(field), False, field=field, place="abroad")
+    abroad = decide(world.problem()).outcomes[100:]
+    assert {outcome.reason for outcome in abroad} == {Reason.ELSEWHERE}
+    assert np.mean([outcome.predicted for outcome in abroad]) < 0.2
+
+
+def test_a_tiny_office_decides_nothing_in_a_thin_field():
+    world = World(seeds=2, clarity=0.6, fields=MANY_FIELDS).crowd(40, 0.9, papers=(8,))
+    result = decide(world.problem())
+    assert result.summary["learned"]
+    assert {outcome.reason for outcome in result.outcomes} == {Reason.THIN_FIELD}
 
 
 @settings(derandomize=True, max_examples=40, deadline=None)

@@ -1,13 +1,13 @@
 """Sets of papers, and their vectors in each view: words, venues, references and co-authors."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from matching.methods.auto.arrays import Array, per_entry, product, scaled, unit
+from matching.methods.auto.arrays import Array, in_chunks, per_entry, product, scaled, unit
 from matching.methods.corpus import Corpus
 
 MOST_PAPERS = 30  # of one profile: further ones no longer change what it looks like
@@ -34,7 +34,8 @@ class Bundles:
 
     @property
     def sizes(self) -> Array:
-        return np.diff(self.papers.indptr)
+        sizes: Array = np.diff(self.papers.indptr)
+        return sizes
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
@@ -66,7 +67,7 @@ class Views:
     def _view(self, name: str, items: csr_array, longest: float = np.inf, most_items: int | None = None) -> View:
         lengths = np.diff(items.indptr)
         rarity = self.corpus.memory.recall(f"rarity-of-{name}", lambda: _rarity(items, most_items))
-        return View(items, ((lengths <= longest) / np.maximum(lengths, 1)).astype(np.float32), np.asarray(rarity))
+        return View(items, ((lengths <= longest) / np.maximum(lengths, 1)).astype(np.float32), rarity)
 
     def bundles(self, rows: Array) -> Bundles:
         return Bundles(self.sample(self.corpus.papers_of[rows], MOST_PAPERS), rows)
@@ -81,7 +82,21 @@ class Views:
     def digests(self, bundles: Bundles) -> Array:
         """A hash of each bundle's papers."""
         sums = np.append(np.uint64(0), self.corpus.paper_keys[bundles.papers.indices].view(np.uint64).cumsum())
-        return np.diff(sums[bundles.papers.indptr])
+        digests: Array = np.diff(sums[bundles.papers.indptr])
+        return digests
+
+    def of_pairs(self, name: str, some: Array, others: Array, derive: Callable[[Array, Array], Array]) -> Array:
+        """A row of numbers for each pair of the corpus's rows, derived once and kept from run to run."""
+
+        def packed(new: list[int]) -> Iterable[bytes]:
+            rows = in_chunks(lambda chunk: derive(*np.divmod(new[chunk], 2**32)), len(new))
+            return (row.tobytes() for row in rows.astype(np.float32))
+
+        keys, places = np.unique(some.astype(np.int64) * 2**32 + others, return_inverse=True)
+        if not len(keys):
+            return derive(some, others)
+        rows = self.corpus.memory.recall_each(name, keys.tolist(), packed)
+        return np.frombuffer(b"".join(rows), np.float32).reshape(len(keys), -1)[places]
 
     def vectors(self, bundles: Bundles, *, with_owner: bool = False) -> list[csr_array]:
         """Unit TF-IDF vectors of words, venues, references and co-authors."""

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from matching.methods.auto.arrays import Array
+from matching.methods.auto.arrays import Array, in_chunks
 from matching.methods.auto.identity import identify, is_away, levels_of
 from matching.methods.auto.joint import Lineup
 from matching.methods.auto.likeness import Likeness
@@ -60,12 +60,7 @@ class Candidates:
         strangers = self.topics.strangers(self.fits, self.fields)
         promise = np.where(confirmed, np.inf, own + self.orcid_weights + np.log(self.bundles.sizes))
         anchors, siblings = _siblings(self.academics, promise)
-        likeness = Likeness(self.topics)
-        common = likeness.compare(self.bundles, anchors, siblings)
-        anchor_fits, sibling_fits = self.fits[anchors], self.fits[siblings]
-        # Were both one stranger's, it would be a stranger of the field that the anchor looks like.
-        apparent = (anchor_fits + np.log(self.topics.taxonomy.shares)).argmax(1)
-        as_split = likeness.weigh(common, anchor_fits, sibling_fits, apparent) + self.fits[siblings, apparent]
+        likeness, as_split = self._likeness(anchors, siblings).T
         split_from, split = np.full(len(each), -1), np.full(len(each), -np.inf)
         np.maximum.at(split, siblings, as_split)
         likest = as_split == split[siblings]
@@ -83,10 +78,25 @@ class Candidates:
             stray_terms=stray_terms,
             anchors=anchors,
             siblings=siblings,
-            likeness=likeness.weigh(common, anchor_fits, sibling_fits, self.fields[siblings]),
+            likeness=likeness,
             split_from=split_from,
             split=split,
         )
+
+    def _likeness(self, anchors: Array, siblings: Array) -> Array:
+        """For each pair of rows: were both of the academic's field, and were both one stranger's."""
+        likeness, owners = Likeness(self.topics), self.bundles.owners
+        common = likeness.compare(owners[anchors], owners[siblings])
+        # That stranger would be of the field that the anchor looks like.
+        apparent = (self.fits + np.log(self.topics.taxonomy.shares, dtype=np.float32)).argmax(1)[anchors]
+
+        def chunk(pairs: slice) -> Array:
+            rows, fields = siblings[pairs], apparent[pairs]
+            evidence = common[pairs], self.fits[anchors[pairs]], self.fits[rows]
+            as_split = likeness.weigh(*evidence, fields) + self.fits[rows, fields]
+            return np.column_stack([likeness.weigh(*evidence, self.fields[rows]), as_split])
+
+        return in_chunks(chunk, len(anchors))
 
     def _terms(self, confirmed: Array) -> tuple[Array, Array]:
         """What may bear on a candidate's chances before its papers are read. Each run measures whether it does."""

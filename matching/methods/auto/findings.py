@@ -19,7 +19,8 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.sparse import csr_array
 
-from matching.methods.auto.arrays import Array, in_chunks, per_entry, product, row_sums, scaled
+from matching.methods.auto.arrays import Array, per_entry, product, row_sums
+from matching.methods.auto.bundles import without
 from matching.methods.auto.candidates import Candidates
 from matching.methods.auto.identity import MISSING, SLACK_YEARS, Identity, Place, universities_of
 from matching.methods.auto.namesakes import Rivalry
@@ -119,17 +120,18 @@ def _siblings(candidates: Candidates, probabilities: Array) -> dict[int, Finding
     chosen = order[np.unique(rows[order], return_index=True)[1]]
     rows, others, owners = rows[chosen], others[chosen], candidates.bundles.owners
 
-    def counts(chunk: slice) -> Array:
-        own, theirs = corpus.papers_of[owners[rows[chunk]]], corpus.papers_of[owners[others[chunk]]]
+    def counts(some: Array, others: Array) -> Array:
+        own, theirs = corpus.papers_of[some], corpus.papers_of[others]
         people, their_people = (ones(views.authors.counts(papers)) for papers in (own, theirs))
-        people = scaled(people, people.indices != per_entry(people, owners[rows[chunk]]))
+        people = without(people, some)
         cited, their_cited = (ones(product(papers, corpus.references)) for papers in (own, theirs))
         parts = people.multiply(their_people), people, cited.multiply(their_cited), cited, own.multiply(theirs)
         return np.column_stack([np.diff(part.indptr) for part in parts])
 
     findings, names = {}, ("coauthors", "of_coauthors", "references", "of_references", "together")
-    likeness = np.tile(lineup.likeness, 2)[chosen]
-    for row, other, weight, shared in zip(rows, others, likeness, in_chunks(counts, len(rows)).tolist(), strict=True):
+    likeness = np.tile(lineup.likeness, 2)[chosen].tolist()
+    shared = views.of_pairs("in-common", owners[rows], owners[others], counts).astype(int).tolist()
+    for row, other, weight, numbers in zip(rows.tolist(), others.tolist(), likeness, shared, strict=True):
         values = {"profile": candidates.pairs[other].profile, "confirmed": bool(lineup.confirmed[other])}
-        findings[int(row)] = Finding("sibling", stance_of(weight), values | dict(zip(names, shared, strict=True)))
+        findings[row] = Finding("sibling", stance_of(weight), values | dict(zip(names, numbers, strict=True)))
     return findings

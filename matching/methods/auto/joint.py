@@ -15,6 +15,7 @@ from matching.methods.auto.arrays import Array
 
 ROUNDS, SETTLED = 100, 1e-3
 IMPOSSIBLE = -200.0
+GUESS_SEEDS = 100  # with so many, a candidate's place counts half as much as a seed's
 
 # Where the fit starts, and stays in a small run. Each counts for PRIOR_WEIGHT candidates.
 PRIOR_WEIGHT = 20
@@ -58,7 +59,7 @@ class Beliefs(NamedTuple):
 
     @property
     def right(self) -> Array:
-        return np.clip(self.main + self.stray, 0, 1)
+        return np.asarray(np.clip(self.main + self.stray, 0, 1))
 
 
 @dataclass
@@ -130,6 +131,9 @@ def believe(lineup: Lineup, rates: Rates, further: Array) -> Beliefs:
 def fit_rates(lineup: Lineup, further: Array, seed_levels: Array) -> Rates:
     """Seeds show how a right profile's name and places look, and curators' rejections how a wrong one's do."""
     rates, undecided, previous = Rates(), ~lineup.confirmed & ~lineup.rejected, np.zeros(len(further))
+    # The more seeds, the less guessed places count: namesakes abroad must not teach that being abroad is usual.
+    guesses = np.array([1, GUESS_SEEDS / (GUESS_SEEDS + len(seed_levels)), 1])
+    own_levels = np.vstack([lineup.levels, seed_levels])
     for _ in range(ROUNDS):
         beliefs = believe(lineup, rates, further)
         if np.abs(beliefs.right - previous).max(initial=0) < SETTLED:
@@ -143,11 +147,9 @@ def fit_rates(lineup: Lineup, further: Array, seed_levels: Array) -> Rates:
             beliefs.may_be_split.sum() + PRIOR_WEIGHT
         )
         rates.levels = [
-            _level_shares(
-                np.vstack([lineup.levels, seed_levels]), np.append(main, np.ones(len(seed_levels))), OWN_LEVELS
-            ),
-            _level_shares(lineup.levels, stray, STRAY_LEVELS),
-            _level_shares(lineup.levels, wrong, STRANGER_LEVELS),
+            _level_shares(own_levels, np.vstack([np.outer(main, guesses), np.ones(seed_levels.shape)]), OWN_LEVELS),
+            _level_shares(lineup.levels, stray[:, None], STRAY_LEVELS),
+            _level_shares(lineup.levels, wrong[:, None], STRANGER_LEVELS),
         ]
     return rates
 
@@ -177,8 +179,8 @@ def _shares(counts: Array, prior: Array) -> Array:
 
 def _level_shares(levels: Array, weights: Array, priors: tuple[list[float], ...]) -> list[Array]:
     return [
-        _shares(np.bincount(column + 1, weights, len(prior) + 1)[1:], np.array(prior))
-        for column, prior in zip(levels.T, priors, strict=True)
+        _shares(np.bincount(column + 1, counted, len(prior) + 1)[1:], np.array(prior))
+        for column, counted, prior in zip(levels.T, np.broadcast_to(weights, levels.shape).T, priors, strict=True)
     ]
 
 
@@ -200,10 +202,10 @@ class _Groups:
 
     def before(self, values: Array) -> Array:
         sums: Array = values.cumsum() - values
-        return sums - sums[self._starts][self._group]
+        return np.asarray(sums - sums[self._starts][self._group])
 
     def total(self, values: Array) -> Array:
-        return np.add.reduceat(values, self._starts)[self._group]
+        return np.asarray(np.add.reduceat(values, self._starts)[self._group])
 
     def log_total(self, values: Array) -> Array:
-        return np.logaddexp.reduceat(values, self._starts)[self._group]
+        return np.asarray(np.logaddexp.reduceat(values, self._starts)[self._group])

@@ -19,13 +19,19 @@ class Likeness:
     def __init__(self, topics: Topics) -> None:
         self._portraits = topics.portraits
         self._network = None
-        self._shares = topics.taxonomy.shares
+        self._shares = topics.taxonomy.shares.astype(np.float32)
         if topics.trained and len(topics.cut_from) >= FEWEST_CUTS:
             self._network = self._train(topics)
 
-    def compare(self, bundles: Bundles, anchors: Array, others: Array) -> Array:
-        """What each pair of the bundles has in common, for `weigh`."""
-        return in_chunks(lambda rows: _compare(self._portraits, bundles, anchors[rows], others[rows]), len(anchors))
+    def compare(self, some: Array, others: Array) -> Array:
+        """What each pair of the corpus's rows has in common, for `weigh`."""
+        views = self._portraits.views
+
+        def derive(some: Array, others: Array) -> Array:
+            rows, places = np.unique(np.concatenate([some, others]), return_inverse=True)
+            return _compare(self._portraits, views.bundles(rows), *places.reshape(2, -1))
+
+        return views.of_pairs("likeness", some, others, derive)
 
     def weigh(self, common: Array, anchor_fits: Array, other_fits: Array, fields: Array) -> Array:
         """The log likelihood ratio of one person against two, both of the given field."""
@@ -56,7 +62,10 @@ class Likeness:
         anchor, other = anchor[order], other[order]
         academics = np.array([seed.academic for seed in teachers.seeds])[topics.cut_from]
         rest_fits, piece_fits = topics.fits(topics.rests, academics)[anchor], topics.piece_fits[other]
-        common = self.compare(Bundles.joined([topics.rests, topics.pieces]), anchor, len(each) + other)
+        both = Bundles.joined([topics.rests, topics.pieces])
+        common = in_chunks(
+            lambda rows: _compare(self._portraits, both, anchor[rows], len(each) + other[rows]), len(anchor)
+        )
         features = self._features(common, rest_fits, piece_fits, fields[anchor])
         # What the piece's field already says is given, so that the network learns only what likeness adds.
         offsets = np.column_stack(

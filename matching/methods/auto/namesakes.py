@@ -32,7 +32,7 @@ class Namesakes:
         self._people = problem.academics
         self._rows = np.flatnonzero(~lineup.confirmed & ~lineup.rejected)
         claims = [candidates.pairs[row] for row in self._rows]
-        folded, by_name = cache(fold), defaultdict(list)
+        folded, by_name = cache(fold), defaultdict[tuple[str, str], list[int]](list)
         namesakes = [by_name[folded(person.given), folded(person.surname)] for person in self._people]
         for academic, group in enumerate(namesakes):
             group.append(academic)

@@ -14,6 +14,7 @@ from matching.registry.names import Fit
 WORST_CASE = 20  # no single decision may be more than so many times as doubtful as the accepted error
 MARGIN = 0.85  # of the accepted error is spent, since the probabilities are estimates too
 TELLING = 1.0  # a log likelihood ratio nearer to zero is neither for nor against
+BORROWING_SEEDS = 100  # with fewer in all, what a thin field borrows from its kin is a guess
 ALIKE = 3.0  # twenty times likelier the same person than a colleague of the field
 
 
@@ -44,20 +45,23 @@ class Policy:
         np.maximum.at(likest, lineup.siblings, lineup.likeness)
         self._support += likest
         self._thin = candidates.topics.thin_fields()[candidates.fields]
-        self._blind = not candidates.topics.trained
+        self._blind = not candidates.topics.trained or len(candidates.topics.teachers) < BORROWING_SEEDS
+        self._fitting = lineup.own - np.log(lineup.strangers[:, 1:] @ rates.stranger_kinds[1:]) > TELLING
 
     def rule(self, opinions: Array | float = 0) -> Ruling:
         alone = believe(self._lineup, self._rates, self._orcids + opinions).right
         probabilities, rivalries = self._namesakes.compete(alone)
         doubts, likely = np.minimum(probabilities, 1 - probabilities), probabilities > 0.5
-        twins = np.zeros(len(alone), bool)
-        twins[[row for row, rivalry in rivalries.items() if rivalry.alike]] = True
+        twins, rivals = np.zeros(len(alone), bool), np.zeros(len(alone))
+        twins[list(rivalries)] = [rivalry.alike for rivalry in rivalries.values()]
+        rivals[list(rivalries)] = [rivalry.probability for rivalry in rivalries.values()]
         by_orcid = np.where(likely, self._orcids > 0, self._orcids < 0)
         # A thin field's probabilities rest on little, so they cannot borrow slack from the sure ones.
         too_thin = self._thin & ~by_orcid & (~likely | (doubts > self._error) | self._blind)
         guards = {
             Reason.NAMESAKES: twins & ~np.where(likely, self._vouched, by_orcid | (alone <= self._error)),
-            Reason.ELSEWHERE: self._elsewhere & likely,
+            # In the right field, it may also be from a post that the registry does not know.
+            Reason.ELSEWHERE: self._elsewhere & (likely | (self._fitting & ~by_orcid & (rivals < 0.5))),
             Reason.UNSURE: self._contradicted & likely,
         }
         # Being the last candidate left makes a profile likely, but it is no reason to overrule its papers.
@@ -66,9 +70,7 @@ class Policy:
         automatic = doubts[free & ~too_thin & ~unsupported]
         most = most_doubt(automatic, self._error)
         unsure = unsupported | (doubts > most)
-        contested = np.zeros(len(alone), bool)
-        contested[[row for row, rivalry in rivalries.items() if rivalry.probability > doubts[row] / 2]] = True
-        tests = [*guards.values(), too_thin, unsure & contested, unsure]
+        tests = [*guards.values(), too_thin, unsure & (rivals > doubts / 2), unsure]
         names = [*guards, Reason.THIN_FIELD, Reason.NAMESAKES, Reason.UNSURE, None]
         reasons = [names[test] for test in np.select(tests, range(len(tests)), len(tests))]
         taken = automatic[automatic <= most]

@@ -35,7 +35,7 @@ class Portraits:
     def keep(self, name: str, bundles: Bundles) -> None:
         """Has these at hand. The shelves change how long `of` takes, and never what it gives."""
         memory = self.views.corpus.memory
-        keys, first = np.unique(self._keys(bundles), return_index=True)
+        keys, first = np.unique(self.keys(bundles), return_index=True)
         if not len(keys):
             return
 
@@ -48,7 +48,7 @@ class Portraits:
             memory.keep(name, self._shelves[name])
 
     def of(self, bundles: Bundles) -> Portrait:
-        keys, missing, parts, places = self._keys(bundles), np.arange(len(bundles)), [], []
+        keys, missing, parts, places = self.keys(bundles), np.arange(len(bundles)), [], []
         for shelf in self._shelves.values():
             rows = np.searchsorted(shelf.keys[:-1], keys[missing])
             if (found := shelf.keys[rows] == keys[missing]).any():
@@ -65,7 +65,7 @@ class Portraits:
     def of_many(self, bundles: Bundles) -> Portrait:
         return _stacked(each_chunk(lambda rows: self.of(bundles[rows]), len(bundles)))
 
-    def _keys(self, bundles: Bundles) -> Array:
+    def keys(self, bundles: Bundles) -> Array:
         keys: Array = self.views.digests(bundles) ^ bundles.owners.astype(np.uint64)
         return keys
 

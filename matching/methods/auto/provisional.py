@@ -69,7 +69,7 @@ def _by_name(problem: Problem, wanted: set[int]) -> set[Pair]:
         for name, printed in enumerate(corpus.names)
         if folded(printed[1]) in surnames and (fitting := index.find(*printed))
     }
-    bylines = np.isin(corpus.byline_names, list(found), kind="table") if found else []
+    bylines = np.isin(corpus.byline_names, np.array(list(found), np.int32), kind="table")
     printed_as = set(zip(corpus.byline_profiles[bylines].tolist(), corpus.byline_names[bylines].tolist(), strict=True))
     return {Pair(academic, corpus.profiles[row]) for row, name in printed_as for academic in found[name]}
 

@@ -51,12 +51,15 @@ class Topics:
         if not self.trained:
             return np.zeros((len(bundles), len(self.taxonomy)), np.float32)
         left_out = self.teachers.of_academic[academics]
+        # Namesakes share their candidates.
+        keys = self.portraits.keys(bundles) ^ (left_out.astype(np.uint64) << 32)
+        _, distinct, places = np.unique(keys, return_index=True, return_inverse=True)
 
         def chunk(rows: slice) -> Array:
-            part = bundles[rows]
-            return self._fits(self._scores(part, left_out[rows]), part.sizes)
+            part = bundles[distinct[rows]]
+            return self._fits(self._scores(part, left_out[distinct[rows]]), part.sizes)
 
-        return in_chunks(chunk, len(bundles))
+        return in_chunks(chunk, len(distinct))[places]
 
     def strangers(self, fits: Array, fields: Array) -> Array:
         """Bundle × kind of stranger: the likelihood of its papers, were it a wrong candidate for that field."""
