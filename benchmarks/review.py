@@ -6,7 +6,8 @@ import random
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import count
 from pathlib import Path
 from threading import Thread
 from typing import Any
@@ -14,7 +15,6 @@ from typing import Any
 import django
 import msgspec
 import waitress
-from django.core.wsgi import get_wsgi_application
 from django.db import connection
 
 from benchmarks.processes import lead
@@ -58,23 +58,25 @@ def build(home: Path, academics: int) -> None:
 class Stopwatch:
     """The site, which notes for each request its seconds, seconds of CPU and queries."""
 
-    def __init__(self) -> None:
-        self.site = get_wsgi_application()
-        self.taken: list[tuple[float, float, int]] = []
+    def __init__(self, site: Callable[..., Any]) -> None:
+        self.site = site
+        self.taken: list[tuple[float, float, int, str]] = []
 
     def __call__(self, environ: dict[str, Any], start_response: Any) -> Any:
-        queries = []
+        queries = count()
         started, started_cpu = time.perf_counter(), time.thread_time()
-        with connection.execute_wrapper(lambda execute, *query: (queries.append(1), execute(*query))[1]):
+        with connection.execute_wrapper(lambda execute, *query: (next(queries), execute(*query))[1]):
             response = self.site(environ, start_response)
-        self.taken.append((time.perf_counter() - started, time.thread_time() - started_cpu, len(queries)))
+        self.taken.append(
+            (time.perf_counter() - started, time.thread_time() - started_cpu, next(queries), environ["REQUEST_METHOD"])
+        )
         return response
 
     def report(self, name: str) -> None:
         """The first two requests, which load templates and tables, are not counted."""
         from benchmarks.served import spread
 
-        seconds, cpu, queries = zip(*self.taken[2:], strict=True)
+        seconds, cpu, queries, _ = zip(*self.taken[2:], strict=True)
         print(f"{name:44}{len(seconds):5}{spread(list(seconds))}{spread(list(cpu))}{min(queries):6}–{max(queries)}")
         self.taken.clear()
 
@@ -84,11 +86,12 @@ def run(home: Path, answers: int) -> None:
     from benchmarks.curators import Tally, answer_cases
     from benchmarks.served import logged_in
     from lead_site.models import Role
+    from lead_site.wsgi import application
     from matching.profiles import profile_ids
 
     (home / "large.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(large_papers()))
     lead("import_papers", home / "large.jsonl")
-    watch = Stopwatch()
+    watch = Stopwatch(application)
     server = waitress.create_server(watch, host="127.0.0.1", port=0)
     Thread(target=server.run, daemon=True).start()
     client = logged_in(f"http://127.0.0.1:{server.effective_port}", Role.CURATOR)
@@ -97,6 +100,7 @@ def run(home: Path, answers: int) -> None:
     watch.taken.clear()
     answer_cases(client, tally, lambda: len(tally.seconds) < answers)
     assert not tally.errors
+    watch.taken = [taken for taken in watch.taken if taken[3] == "POST"]
     watch.report("save-and-next")
     case = Case.objects.earliest("pk")
     pages = [("twenty likely matches", "/review/likely/?state=linked")]
@@ -124,9 +128,7 @@ def main() -> None:
         os.environ.pop("DATABASE_URL", None)
         os.environ.update(LEAD_HOME=folder, DJANGO_SETTINGS_MODULE="lead_site.settings")
         if options.home:
-            shutil.copytree(
-                options.home, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("matrices", "secret_key")
-            )
+            shutil.copytree(options.home, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("matrices"))
         django.setup()
         if not options.home:
             build(Path(folder), options.academics)

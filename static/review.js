@@ -33,6 +33,7 @@ function draw() {
       cell.dataset.answer = answer;
       cell.classList.toggle("current", place === current);
     }
+    one("input.answer", head).indeterminate = answer === "some";
     one(".some output", head).value = papers.size;
     for (const box of all(`[data-column="${place}"] input[data-papers]`)) {
       box.checked = answer === "yes" || JSON.parse(box.dataset.papers).every((id) => papers.has(id));
@@ -268,8 +269,12 @@ document.addEventListener("keydown", (event) => {
     if (target.name === "note" ? key === "enter" || key === "escape" : key === "escape" && !target.closest("dialog")) {
       event.preventDefault();
       one("#case").focus();
+    } else if (key === "escape") {
+      target.closest("dialog")?.close(); // A search box would only empty itself.
     } else if (target.closest("#papers") && (key === "enter" || key === "arrowdown")) {
       one(".papers").focus();
+    } else if (target.closest("#search") && key === "arrowdown") {
+      one("#hits").focus();
     }
     return;
   }
@@ -281,5 +286,5 @@ document.addEventListener("keydown", (event) => {
   const action = actionFor(key, one("dialog[open]"));
   if (!action) return;
   event.preventDefault();
-  if (!sending) action();
+  if (!sending && "begun" in one("#case").dataset) action();
 });

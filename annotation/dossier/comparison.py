@@ -17,7 +17,7 @@ from annotation.dossier.summaries import Count, Place, Summary, summaries_of, su
 from annotation.models import Answer, Judgement
 from annotation.sheets import Column
 from lead_site.models import User
-from matching.models import Academic, Link, Profile, Source
+from matching.models import Academic, Doubt, Link, Profile, Source
 from matching.sources.paper import is_cluster
 
 ADDRESSES: dict[str, str] = {
@@ -59,6 +59,7 @@ class Portrait:
     coauthors: dict[str, list[Count]]  # known academics, by their field
     sentences: dict[str, list[Sentence]]  # by row
     answers: list[Answer]  # curators', the latest first
+    claimants: list[Academic]  # others in a clash over the profile
 
     @property
     def profile(self) -> Profile:
@@ -78,16 +79,17 @@ class Portrait:
         return self.profile.orcid or self.summary.orcid
 
     @property
+    def doubt(self) -> str:
+        """Why the profile is asked about, where that is not a run's reason."""
+        return self.column.reason_label if self.column.reason in Doubt.Reason.values else ""
+
+    @property
     def opinion(self) -> dict[str, Any]:
         return finding(self.column, "llm")
 
     @cached_property
     def groups(self) -> list[Group]:
         return groups_of(self.column, self.summary)
-
-    @property
-    def titles_a_group(self) -> int:
-        return 2 if len(self.groups) < 3 else 1
 
     @property
     def bars(self) -> SafeString:
@@ -97,7 +99,7 @@ class Portrait:
     def lines(self) -> list[Line]:
         """The commonest places; one of the academic's own is shown however rare."""
         own = {stay.university for stay in self.stays}
-        marked = [(place, place.is_university and bool(place.universities & own)) for place in self.summary.places]
+        marked = [(place, place.university in own) for place in self.summary.places]
         shown = sorted(marked, key=lambda entry: not entry[1])[:PLACES_SHOWN]
         return [Line(place, self.axis.band(place.years), is_own) for place, is_own in shown]
 
@@ -121,11 +123,12 @@ class Comparison:
     ) -> None:
         self.user, self.academic, self.source, self.blind = user, academic, source, blind
         self.stays = stays_of(academic.positions.defer("columns"))
-        summaries = summaries_of(source, [column.profile.author_id for column in columns])
-        self.axis = Axis.over(
-            {year for dated in (*summaries.values(), *self.stays) for year in dated.years},
-        )
+        titles = 8 if blind else 6 if len(columns) == 1 else 4  # as many as the screen has room for
+        summaries = summaries_of(source, [column.profile.author_id for column in columns], titles)
+        years = {year for summary in summaries.values() for year in summary.years}
+        self.axis = Axis.over(years.union(*(stay.years for stay in self.stays)))
         owners = self._owners(summaries.values())
+        clashes = self._clashes([column.profile for column in columns if column.reason == Doubt.Reason.CLASH])
         standing = [answer for judgement in history if not judgement.undone_at for answer in judgement.answers.all()]
         self.portraits = [
             Portrait(
@@ -136,6 +139,7 @@ class Comparison:
                 _coauthors(summary, owners, academic.field),
                 _by_row(in_words(findings_of(column), list(summaries))),
                 [answer for answer in standing if answer.profile_id == column.profile.pk],
+                [clash.academic for clash in clashes if clash.profile_id == column.profile.pk],
             )
             for column in columns
         ]
@@ -162,6 +166,12 @@ class Comparison:
             "answers": any(portrait.answers for portrait in portraits),
             "papers": any(portrait.summary.total for portrait in portraits),
         }
+
+    def _clashes(self, profiles: list[Profile]) -> list[Doubt]:
+        if not profiles:
+            return []
+        clashes = Doubt.objects.filter(~is_hidden(self.user), profile__in=profiles, reason=Doubt.Reason.CLASH)
+        return list(clashes.exclude(academic=self.academic).select_related("academic"))
 
     def _owners(self, summaries: Collection[Summary]) -> dict[str, Coauthor]:
         share = COAUTHORS_LOOKED_UP // max(len(summaries), 1)
@@ -226,8 +236,10 @@ def finding(column: Column, kind: str) -> dict[str, Any]:
 
 
 def groups_of(column: Column, summary: Summary) -> list[Group]:
-    groups = []
-    for keys in finding(column, "mixed").get("groups", ()):
+    groups, found = [], finding(column, "mixed").get("groups", ())
+    for keys in found:
         read = {key: summary.papers[key] for key in map(int, keys) if key in summary.papers}
-        groups.append(Group(keys, summarise(column.profile.author_id, read, len(keys) - len(read))))
+        groups.append(
+            Group(keys, summarise(column.profile.author_id, read, len(keys) - len(read), 2 if len(found) < 3 else 1))
+        )
     return groups

@@ -68,11 +68,10 @@ def _stored(chosen: Mapping[str, list[int]]) -> QuerySet[StoredPaper]:
     return visible_papers().filter(key__in={key for own in chosen.values() for key in own})
 
 
-def _decode(record: bytes, author_id: str) -> Paper:
+def _decode(record: bytes | memoryview, author_id: str) -> Paper:
     if len(record) < LONG_RECORD:
         return _paper(record)
     long, quoted = _undecoded(record), msgspec.json.encode(author_id)
     own = next(([raw] for raw in long.authors[FIRST_AUTHORS:] if quoted in bytes(raw)), [])
     authors = tuple(map(_author, (*long.authors[:FIRST_AUTHORS], *own)))
-    count = long.author_count or len(long.authors)
-    return Paper(**msgspec.structs.asdict(long) | {"authors": authors, "author_count": count})
+    return msgspec.structs.replace(long, authors=authors, author_count=long.author_count or len(long.authors))

@@ -1,7 +1,7 @@
 """Finding a profile that no run proposed, by a loose name, an id or an address; and finding an academic."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
@@ -9,7 +9,7 @@ from django.db.models.functions import Length
 from django.utils.translation import gettext as _
 from rapidfuzz import fuzz, process
 
-from annotation.dossier.summaries import Summary, summaries_of
+from annotation.dossier.summaries import Place, Summary, summaries_of
 from matching.errors import Refused
 from matching.models import Academic, Byline, Link, Profile, Source
 from matching.papers.reading import visible_bylines
@@ -24,19 +24,25 @@ SIMILAR_SURNAME = 80
 class Hit(NamedTuple):
     author_id: str
     summary: Summary
-    nearby: bool  # it has papers from the academic's university or its city
+    nearby: Place | None  # the academic's university, or a place in its city, if it has papers from there
+    shown: bool  # it is among the case's columns already
 
 
-def find_profiles(source: str, query: str, academic: Academic) -> list[Hit]:
-    """The best-fitting names first and, among equals, those near the academic's university."""
+def find_profiles(source: str, query: str, academic: Academic, shown: Collection[str] = ()) -> list[Hit]:
+    """New ones first; then the best-fitting names and, among equals, those near the academic's university."""
     query = query.replace("\0", "").strip()[:LONGEST_QUERY]
     fits = dict.fromkeys(ids_in(source, query), 0) if re.search(r"\d", query) else _by_name(source, query)
     universities = set(academic.positions.values_list("university", flat=True))
     hits = [
-        Hit(author_id, summary, any(place.universities & universities for place in summary.places))
-        for author_id, summary in summaries_of(source, fits).items()
+        Hit(
+            author_id,
+            summary,
+            next((at for at in summary.places if at.universities & universities), None),
+            author_id in shown,
+        )
+        for author_id, summary in summaries_of(source, fits, titles=1).items()
     ]
-    return sorted(hits, key=lambda hit: (-fits[hit.author_id], not hit.nearby))[:RESULTS]
+    return sorted(hits, key=lambda hit: (hit.shown, -fits[hit.author_id], not hit.nearby))[:RESULTS]
 
 
 def ids_in(source: str, query: str) -> list[str]:

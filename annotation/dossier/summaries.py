@@ -12,7 +12,6 @@ from matching.papers.reading import paper_keys_of
 from matching.registry.universities import universities_at, universities_in, university_name
 from matching.sources.paper import Affiliation, Author, Paper
 
-TELLING_TITLES = 4
 LONG_WORD = re.compile(r"\w{5,}")
 
 
@@ -27,7 +26,7 @@ class Place:
 
     name: str
     universities: frozenset[str]  # the one it is, or else those of its city
-    is_university: bool
+    university: str | None = None
     papers: int = 0
     years: set[int] = field(default_factory=set)
 
@@ -52,16 +51,16 @@ class Summary:
         return self.read < self.total
 
 
-def summaries_of(source: str, author_ids: Collection[str]) -> dict[str, Summary]:
+def summaries_of(source: str, author_ids: Collection[str], titles: int = 4) -> dict[str, Summary]:
     keys = paper_keys_of(source, author_ids)
     read = samples({author_id: keys[author_id] for author_id in author_ids})
     return {
-        author_id: summarise(author_id, papers, len(keys[author_id]) - len(papers))
+        author_id: summarise(author_id, papers, len(keys[author_id]) - len(papers), titles)
         for author_id, papers in read.items()
     }
 
 
-def summarise(author_id: str, papers: dict[int, Paper], unread: int = 0) -> Summary:
+def summarise(author_id: str, papers: dict[int, Paper], unread: int, titles: int) -> Summary:
     signed = [(paper, author) for paper in papers.values() if (author := signature(paper, author_id))]
     own = [paper for paper, _ in signed]
     coauthors = Counter(other for paper in own for other in {author.id for author in paper.authors} if other)
@@ -78,23 +77,25 @@ def summarise(author_id: str, papers: dict[int, Paper], unread: int = 0) -> Summ
         subjects=_commonest(name for paper in own for name in sorted({subjects[code] for code in paper.subjects})),
         keywords=_commonest(word.lower() for paper in own for word in paper.keywords),
         venues=_commonest(paper.venue for paper in own),
-        titles=telling(own),
+        titles=telling(own, titles),
         coauthors=coauthors,
         papers=papers,
     )
 
 
-def telling(papers: Sequence[Paper]) -> list[Paper]:
+def telling(papers: Sequence[Paper], most: int) -> list[Paper]:
     """Papers whose titles cover the words that recur most, each adding to those before it."""
+    papers = list({paper.title: paper for paper in papers}.values())
     words = [set(LONG_WORD.findall(paper.title.lower())) for paper in papers]
     uncovered = Counter(word for title in words for word in title)
-    remaining, chosen = set(range(len(papers))), []
+    remaining = set(range(len(papers)))
+    chosen: list[Paper] = []
 
     def gain(place: int) -> tuple[float, int]:
         recurring = sum(uncovered[word] - 1 for word in words[place])
         return recurring / (len(words[place]) + 4), papers[place].year or 0
 
-    while remaining and len(chosen) < TELLING_TITLES:
+    while remaining and len(chosen) < most:
         remaining.remove(best := max(remaining, key=gain))
         chosen.append(papers[best])
         for word in words[best]:
@@ -126,6 +127,6 @@ def _institutions(affiliation: Affiliation) -> list[Place]:
     """Every spelling of an Italian university is one place."""
     name, city = affiliation.name or "", affiliation.city or ""
     if keys := universities_in(name):
-        return [Place(university_name(key), frozenset({key}), is_university=True) for key in keys]
+        return [Place(university_name(key), frozenset({key}), key) for key in keys]
     label = name if city in name else ", ".join(filter(None, (name, city)))
-    return [Place(label, universities_at(city), is_university=False)] if label else []
+    return [Place(label, universities_at(city))] if label else []

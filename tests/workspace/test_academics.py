@@ -1,7 +1,8 @@
 """Finding academics, and deciding whose career is whose."""
 
 from matching.models import Academic, CareerQuestion
-from tests.invented import academic, profile
+from matching.sources.paper import Affiliation
+from tests.invented import academic, author, paper, profile, store
 from tests.registry.helpers import careers, import_rows, questions, row
 from tests.workspace.cast import SCRIPT, crowded_case, words
 
@@ -33,11 +34,14 @@ def test_a_viewer_reads_an_academics_page_and_papers_but_is_offered_no_change(cl
 
 
 def test_a_curator_decides_whether_two_careers_are_one(client, curator, tmp_path):
-    for university in ("PISA", "BARI"):
-        import_rows(tmp_path, row("VERDI Ada", university), row("NERI Ugo", university))
+    for university, ids in (("PISA", "7000000001"), ("BARI", "")):
+        import_rows(tmp_path, row("VERDI Ada", university, ids=ids), row("NERI Ugo", university))
     client.force_login(curator)
     assert "One person or two? 2" in words(client.get("/review/"))
-    assert "Università di Pisa" in words(client.get("/academics/questions/"))
+    store([paper(author("7000000001", at=Affiliation("University of Bari", "Bari")))])
+    assert "7000000001, with papers from Università di Bari Aldo Moro 2022" in words(
+        client.get("/academics/questions/")
+    )
     same, apart = CareerQuestion.objects.all()
     client.post("/academics/questions/", {"question": same.pk, "answer": "same"})
     client.post("/academics/questions/", {"question": apart.pk, "answer": "apart"})

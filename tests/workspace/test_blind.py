@@ -63,6 +63,28 @@ def test_an_undone_blind_answer_is_blind_again_and_a_disagreement_is_adjudicated
     assert gold(ada)["7000000001"] == ("yes", "adjudicated")
 
 
+def test_an_answer_given_in_sight_of_the_machine_never_becomes_a_second_review(client, admin, curator, colleague):
+    set_second_share(1, admin)
+    ada, _, _ = crowded_case()
+    client.force_login(curator)
+    shown = client.get(address(ada))
+    answer(colleague, ada, {"7000000001": "no", "7000000002": "no"})
+    send(client, shown, 1)
+    assert (last_judgement(curator).purpose, state(ada)) == ("review", "disputed disagreement")
+
+
+def test_an_adjudicator_sees_who_else_claims_a_profile(client, curator, colleague, adjudicator):
+    ada, other = academic(), academic(given="Adalgisa", university="pisa")
+    published_run((ada, "1", "review"), (other, "1", "review"))
+    answer(curator, ada, {"1": "yes"})
+    answer(colleague, other, {"1": "yes"}, insist="refer")
+    client.force_login(adjudicator)
+    shown = client.get(address(ada))
+    assert "Also claimed for Adalgisa Inventata, Electronics, Università di Pisa" in words(shown)
+    send(client, send(client, shown, 1), 1, insist="take")
+    assert (gold(ada), gold(other)) == ({"1": ("yes", "adjudicated")}, {"1": ("no", "adjudicated")})
+
+
 def test_an_audit_looks_the_same_whichever_profile_the_machine_chose(client, curator):
     ada = academic()
     store([paper(author("1")), paper(author("2"))])

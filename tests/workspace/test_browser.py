@@ -47,7 +47,7 @@ def test_ten_cases_by_keyboard_with_an_undo_and_then_a_release(admin, log_in):
     with page.expect_download() as download:
         page.get_by_role("button", name="TSV").click()
     rows = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines(), delimiter="\t")
-    labels = {row["auid"]: row["correct"] for row in rows}
+    labels = {row["AUID"]: row["class"] for row in rows if row["class"]}
     assert labels == {"0": "1", "1": "0", "2": "0", "7": "1", "8": "1", "9": "1"}
     assert not desk.faults
 
@@ -172,8 +172,8 @@ def test_eight_candidates_are_reached_by_their_digits_and_likely_matches_by_arro
     assert links(ada) == {"8": "verdict"}
 
     page.goto("/review/likely/")
-    expect(page.get_by_label("Tick all")).to_be_focused()
-    desk.presses("ArrowDown", "ArrowDown", "Space")
+    expect(page.get_by_label(str(others[0]))).to_be_focused()
+    desk.presses("ArrowDown", "Space")
     assert not serious_findings(page)
     desk.presses("Enter")
     desk.notices("1 match was confirmed")

@@ -1,5 +1,7 @@
 """Are these two the same person? Answering the registry's questions, merging and splitting."""
 
+from typing import NamedTuple
+
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Prefetch, prefetch_related_objects
@@ -10,18 +12,40 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from annotation.dossier.comparison import is_hidden, namesakes_of
 from annotation.dossier.search import find_academics
+from annotation.dossier.summaries import Place, summaries_of
 from annotation.views.workspace.filters import numbers, text
-from lead_site.models import Role
+from lead_site.models import Role, User
 from lead_site.security import Request, requires
 from matching.errors import Refused
-from matching.models import Academic, CareerQuestion, Link, Position, RegistryId
+from matching.models import Academic, CareerQuestion, Link, Position, Profile
 from matching.registry.corrections import keep_apart, merge_academics, split_academic
 from matching.registry.stored import questions_about
 
 
-def _with_careers(people: list[Academic]) -> None:
-    positions = Prefetch("positions", Position.objects.defer("columns").order_by("-year", "pk"))
-    prefetch_related_objects(people, positions, Prefetch("registry_ids", RegistryId.objects.select_related("profile")))
+class Career(NamedTuple):
+    person: Academic
+    profiles: list[tuple[Profile, list[Place]]]  # where its papers come from tells whether the person has moved
+    universities: set[str]
+
+
+def _careers(user: User, people: list[Academic]) -> dict[int, Career]:
+    positions = Position.objects.defer("columns").order_by("-year", "pk")
+    links = Link.objects.filter(~is_hidden(user), whole=True).select_related("profile").order_by("pk")
+    prefetch_related_objects(people, Prefetch("positions", positions), Prefetch("links", links))
+    profiles = [link.profile for person in people for link in person.links.all()]
+    summaries = {
+        source: summaries_of(source, {profile.author_id for profile in profiles if profile.source == source}, titles=0)
+        for source in {profile.source for profile in profiles}
+    }
+    places = {profile: summaries[profile.source][profile.author_id].places for profile in profiles}
+    return {
+        person.pk: Career(
+            person,
+            [(link.profile, places[link.profile]) for link in person.links.all()],
+            {position.university for position in person.positions.all()},
+        )
+        for person in people
+    }
 
 
 @requires(Role.CURATOR)
@@ -33,8 +57,9 @@ def questions(request: Request) -> HttpResponse:
     about = Academic.objects.filter(uid=text(request.GET, "about")).first()
     waiting = (questions_about(about) if about else CareerQuestion.objects).filter(answered=False)
     page = Paginator(waiting.select_related("first", "second").order_by("pk"), 10).get_page(request.GET.get("page"))
-    _with_careers([person for question in page for person in (question.first, question.second)])
-    return render(request, "workspace/careers.html", {"page": page})
+    careers = _careers(request.user, [person for question in page for person in (question.first, question.second)])
+    pairs = [(question, careers[question.first_id], careers[question.second_id]) for question in page]
+    return render(request, "workspace/careers.html", {"page": page, "pairs": pairs})
 
 
 def _answer(request: Request) -> None:
@@ -68,8 +93,8 @@ def merge(request: Request, uid: str) -> HttpResponse:
     everyone = Academic.objects.present().exclude(pk=kept.pk)
     links = Link.objects.filter(~is_hidden(request.user))
     others = list((find_academics(everyone, query, links) if query else namesakes_of(kept))[:10])
-    _with_careers([kept, *others])
-    context = {"academic": kept, "others": others, "query": query}
+    own, *careers = _careers(request.user, [kept, *others]).values()
+    context = {"own": own, "others": careers, "query": query}
     return render(request, "workspace/merge.html", context)
 
 

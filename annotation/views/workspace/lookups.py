@@ -61,7 +61,7 @@ def _hits(visit: Visit, case: Case) -> dict[str, Any]:
         "elsewhere": _search_address(case),
     }
     try:
-        hits = find_profiles(case.source, text(request.GET, "q"), case.academic)
+        hits = find_profiles(case.source, text(request.GET, "q"), case.academic, request.GET.getlist("shown"))
     except Refused as refusal:
         return context | {"refusal": refusal}
     blind = bool(blind_purpose(request.user, case))
@@ -71,8 +71,7 @@ def _hits(visit: Visit, case: Case) -> dict[str, Any]:
     )
     for link in links.exclude(academic=case.academic).select_related("academic", "profile"):
         owners[link.profile.author_id].append(link.academic)
-    shown = request.GET.getlist("shown")
-    return context | {"hits": [(hit, owners[hit.author_id], hit.author_id in shown) for hit in hits]}
+    return context | {"hits": [(hit, owners[hit.author_id]) for hit in hits]}
 
 
 def _search_address(case: Case) -> str:

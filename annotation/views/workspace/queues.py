@@ -1,5 +1,6 @@
 """The queues, and the page on which likely matches are confirmed together."""
 
+from collections import Counter
 from dataclasses import replace
 from uuid import uuid4
 
@@ -35,7 +36,7 @@ TABS = (*ALWAYS_LISTED, State.SECOND, AUDIT, State.DISPUTED, State.UNSURE, State
 def queues(request: Request) -> HttpResponse:
     queue = queue_in(request.GET)
     tally = counts(queue)
-    reasons = tally.reasons.get(queue.state, {})
+    reasons = tally.reasons.get(queue.state, Counter[str]())
     blind = queue.purpose in BLIND
     listed = Case.objects.none() if blind else queue.cases().select_related("academic", "claimed_by")
     page = Paginator(listed.order_by("-priority", "academic_id"), 50).get_page(request.GET.get("page"))
@@ -49,7 +50,7 @@ def queues(request: Request) -> HttpResponse:
         ],
         "sources": [choice for choice in Source.choices if Case.objects.filter(source=choice[0]).exists()],
         "reasons": [
-            (reason, label, reasons.get(reason, 0))
+            (reason, label, reasons[reason])
             for reason, label in Case.Reason.choices
             if reason in reasons or reason == queue.reason
         ],
@@ -74,7 +75,7 @@ def likely(request: Request) -> HttpResponse:
         _confirm(request, queue)
         return redirect(address("likely", queue))
     matches = likely_matches(queue, request.user)
-    summaries = summaries_of(queue.source, [match.column.profile.author_id for match in matches])
+    summaries = summaries_of(queue.source, [match.column.profile.author_id for match in matches], titles=3)
     last = last_judgement(request.user)
     context = {
         "rows": [

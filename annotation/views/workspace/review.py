@@ -13,6 +13,8 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from annotation import judging
+from annotation.blinding import blind_purpose
+from annotation.conflicts import Conflict
 from annotation.models import BLIND, Case, Purpose
 from annotation.queue import PURPOSES, skip, unskip
 from annotation.views.workspace.answers import answers_of, read_answers
@@ -53,20 +55,18 @@ def _save(visit: Visit, case: Case) -> HttpResponse:
     purpose = text(form, "purpose") or Purpose.REVIEW
     if purpose not in (Purpose.REVIEW, *QUEUE_OF):
         raise BadRequest("no such purpose")
+    note, insist = text(form, "note"), INSISTING.get(text(form, "insist"), "")
+    options = {"outcome": outcome, "purpose": purpose, "note": note, "key": text(form, "key")}
     try:
-        judging.judge(
-            user,
-            case,
-            answers,
-            outcome=outcome,
-            purpose=purpose,
-            note=text(form, "note"),
-            version=text(form, "version"),
-            key=text(form, "key"),
-            insist=INSISTING.get(text(form, "insist"), ""),
-        )
+        try:
+            judging.judge(user, case, answers, **options, insist=insist, version=text(form, "version"))
+        except Conflict:
+            if purpose in BLIND or not blind_purpose(user, case):
+                raise
+            # What has changed is now hidden, and asking again would pass this answer off as a blind one.
+            judging.judge(user, case, answers, **options, insist=insist or "refer")
     except Refused as refusal:
-        return visit.show(find_case(case.pk), answers=answers, refusal=refusal, note=text(form, "note"))
+        return visit.show(find_case(case.pk), answers=answers, refusal=refusal, note=note)
     if visit.single:
         messages.success(visit.request, _("Your answer is saved."))
     response = visit.move_on(case)
