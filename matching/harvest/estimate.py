@@ -11,7 +11,7 @@ from matching.harvest.clients import apis
 from matching.harvest.job import planned
 from matching.harvest.pending import BY_DOI, NEVER, References, Scope
 from matching.harvest.references import keys_lacking
-from matching.models import FetchedPaper, Profile, Source
+from matching.models import FetchedPaper, Profile, RegistryId, Source
 from matching.papers.reading import paper_counts
 from matching.sources import openalex, scopus
 
@@ -37,7 +37,9 @@ def estimate_harvest(arguments: dict[str, Any]) -> dict[str, Any]:
     unfetched = len(set(wanted) - scope.fetched_profiles())
     to_search = scope.academics_to_search()
     names, orcids = to_search.count(), scope.orcids_to_look_up().count()
-    without_id = to_search.exclude(registry_ids__profile__source=scope.source).count()
+    # Not a subquery for each academic, which SQLite answers by reading every profile of the source.
+    with_id = RegistryId.objects.filter(profile__source=scope.source).values("academic")
+    without_id = to_search.exclude(pk__in=with_id).count()
     profiles = unfetched + round(without_id * PROFILES_A_NAME + (names - without_id) * (PROFILES_A_NAME - 1))
     listed, papers = _papers_of(profiles, scope.source)
     result = {"source": scope.source, "names": names, "profiles": profiles, "papers": papers}
