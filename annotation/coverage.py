@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.db.models import Count, Q
 
 from annotation.models import Case
-from matching.models import Academic, Link
+from matching.models import Academic, Link, Source
 
 
 @dataclass
@@ -29,7 +29,8 @@ class Breakdown(NamedTuple):
 
 
 def coverage(source: str) -> Breakdown:
-    linked = Link.objects.filter(profile__source=source).values("academic")
+    # Put as an exclusion, so that SQLite reads the links in order and not by way of every profile.
+    linked = Link.objects.exclude(profile__source__in=set(Source.values) - {source}).values("academic")
     in_review = Case.objects.filter(source=source, state=Case.State.OPEN).values("academic")
     cells = (
         Academic.objects.present()

@@ -34,6 +34,9 @@ class Academic(models.Model):
 
     objects = AcademicQuerySet.as_manager()
 
+    class Meta:
+        indexes = [models.Index(fields=["merged_into", "university", "area"], name="academics_by_place")]
+
     def __str__(self) -> str:
         return f"{self.given} {self.surname}"
 
