@@ -14,6 +14,15 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name='Batch',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('uid', models.UUIDField(default=uuid.uuid4, editable=False)),
+                ('visible', models.BooleanField(default=False)),
+                ('added', models.JSONField(default=dict, help_text='New papers by source; a source with only changed ones has 0.')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Coverage',
             fields=[
                 ('source', models.CharField(choices=[('scopus', 'Scopus'), ('openalex', 'OpenAlex')], max_length=16, primary_key=True, serialize=False)),
@@ -76,6 +85,29 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Byline',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('source', models.CharField(choices=[('scopus', 'Scopus'), ('openalex', 'OpenAlex')], max_length=16)),
+                ('author_id', models.TextField()),
+                ('given', models.TextField(blank=True)),
+                ('surname', models.TextField(blank=True)),
+                ('surname_key', models.TextField(blank=True)),
+                ('paper_keys', models.BinaryField(help_text='Little-endian 64-bit numbers.')),
+                ('batch', models.ForeignKey(on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='matching.batch')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='CareerQuestion',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('reason', models.CharField(blank=True, choices=[('same_id', 'The same name and the same author id'), ('same_field', 'The same name and field'), ('same_university', 'The same name and university'), ('same_group', 'The same name, in neighbouring fields'), ('similar_name', 'A similar name, in the same field and university')], max_length=16)),
+                ('answered', models.BooleanField(default=False)),
+                ('first', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='matching.academic')),
+                ('second', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='matching.academic')),
+            ],
+        ),
+        migrations.CreateModel(
             name='FetchedPaper',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -128,15 +160,10 @@ class Migration(migrations.Migration):
                 ('parent', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='steps', to='matching.job')),
             ],
         ),
-        migrations.CreateModel(
-            name='Batch',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('uid', models.UUIDField(default=uuid.uuid4, editable=False)),
-                ('visible', models.BooleanField(default=False)),
-                ('added', models.JSONField(default=dict, help_text='New papers by source; a source with only changed ones has 0.')),
-                ('job', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='matching.job')),
-            ],
+        migrations.AddField(
+            model_name='batch',
+            name='job',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='matching.job'),
         ),
         migrations.CreateModel(
             name='Move',
@@ -294,34 +321,25 @@ class Migration(migrations.Migration):
                 ('profile', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='verdicts', to='matching.profile')),
             ],
         ),
-        migrations.CreateModel(
-            name='Byline',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('source', models.CharField(choices=[('scopus', 'Scopus'), ('openalex', 'OpenAlex')], max_length=16)),
-                ('author_id', models.TextField()),
-                ('given', models.TextField(blank=True)),
-                ('surname', models.TextField(blank=True)),
-                ('surname_key', models.TextField(blank=True)),
-                ('paper_keys', models.BinaryField(help_text='Little-endian 64-bit numbers.')),
-                ('batch', models.ForeignKey(on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='matching.batch')),
-            ],
-            options={
-                'indexes': [models.Index(fields=['author_id'], name='matching_by_author__526280_idx'), models.Index(fields=['surname_key'], name='matching_by_surname_41ba32_idx')],
-            },
+        migrations.AddIndex(
+            model_name='academic',
+            index=models.Index(fields=['merged_into', 'university', 'area'], name='academics_by_place'),
         ),
-        migrations.CreateModel(
-            name='CareerQuestion',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('reason', models.CharField(blank=True, choices=[('same_id', 'The same name and the same author id'), ('same_field', 'The same name and field'), ('same_university', 'The same name and university'), ('same_group', 'The same name, in neighbouring fields'), ('similar_name', 'A similar name, in the same field and university')], max_length=16)),
-                ('answered', models.BooleanField(default=False)),
-                ('first', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='matching.academic')),
-                ('second', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='matching.academic')),
-            ],
-            options={
-                'constraints': [models.UniqueConstraint(fields=('first', 'second'), name='one_question_per_pair'), models.CheckConstraint(condition=models.Q(('first__lt', models.F('second'))), name='older_academic_first')],
-            },
+        migrations.AddIndex(
+            model_name='byline',
+            index=models.Index(fields=['author_id'], name='matching_by_author__526280_idx'),
+        ),
+        migrations.AddIndex(
+            model_name='byline',
+            index=models.Index(fields=['surname_key'], name='matching_by_surname_41ba32_idx'),
+        ),
+        migrations.AddConstraint(
+            model_name='careerquestion',
+            constraint=models.UniqueConstraint(fields=('first', 'second'), name='one_question_per_pair'),
+        ),
+        migrations.AddConstraint(
+            model_name='careerquestion',
+            constraint=models.CheckConstraint(condition=models.Q(('first__lt', models.F('second'))), name='older_academic_first'),
         ),
         migrations.AddConstraint(
             model_name='job',
