@@ -11,7 +11,7 @@ from annotation.api.inputs import Text, University, area_filter
 from annotation.dossier.evidence import in_words
 from lead_site.models import Role
 from matching.methods.problem import Decision, Reason, Stance
-from matching.models import Candidate, Profile, Run, Source
+from matching.models import Academic, Candidate, Profile, Run, Source
 from matching.papers.reading import default_source
 
 DECISIONS = [(decision.value, decision.value) for decision in Decision]
@@ -80,5 +80,6 @@ class Candidates(mixins.ListModelMixin, Resource):
     filterset_class = CandidateFilter
 
     def get_queryset(self) -> QuerySet[Candidate]:
-        candidates = Candidate.objects.filter(academic__merged_into=None).exclude(self.veil.over())
+        merged = Academic.objects.filter(merged_into__gt=0)  # Unlike IS NOT NULL, it uses the index.
+        candidates = Candidate.objects.exclude(self.veil.over()).exclude(academic__in=merged)
         return candidates.select_related("academic", "profile")

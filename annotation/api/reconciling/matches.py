@@ -2,16 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotation.dossier.search import find_academics
 from annotation.models import Case
 from matching.database import chunks
-from matching.models import Academic, Link, Position
+from matching.models import Academic, Link, Position, Source
 from matching.registry.fields import resolve
 from matching.registry.names import Fit, NameIndex, fold
 from matching.registry.universities import universities_at, universities_in, university_key
@@ -66,8 +66,14 @@ PROPERTIES: dict[str, Callable[[str, Post], bool | None]] = {"university": _at_u
 
 def offered_links(source: str) -> QuerySet[Link]:
     """Without the groups of papers that LEAD has made, which have no id in the source."""
-    links = Link.objects.filter(profile__source=source).exclude(profile__author_id__startswith=CLUSTER_PREFIX)
-    return links.select_related("academic", "profile")
+    # Asked this way round, the database goes by the few academics and not by the source.
+    others = Q(profile__source__in=set(Source.values) - {source})
+    links = Link.objects.exclude(others | Q(profile__author_id__startswith=CLUSTER_PREFIX))
+    return links.select_related("academic", "profile").order_by("pk")
+
+
+def links_to(source: str, author_ids: Iterable[str]) -> QuerySet[Link]:
+    return offered_links(source).filter(profile__source=source, profile__author_id__in=author_ids)
 
 
 def reconcile(source: str, questions: Sequence[Question]) -> list[list[Found]]:

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy
 
 from annotation.api.errors import TooLarge
 from annotation.api.inputs import LONGEST_TEXT
-from annotation.api.reconciling.matches import PROPERTIES, Question, offered_links, reconcile
+from annotation.api.reconciling.matches import PROPERTIES, Question, links_to, reconcile
 from annotation.dossier.comparison import ADDRESSES
 from matching.errors import Refused
 from matching.models import Link, Source
@@ -121,7 +121,7 @@ def extend(source: str, text: str) -> dict[str, Any]:
     if unknown := set(columns) - COLUMNS.keys():
         raise Refused(_("There is no property “%s”.") % min(unknown))
     rows: dict[str, dict[str, list[Any]]] = {author_id: {name: [] for name in columns} for author_id in asked.ids}
-    for link in offered_links(source).filter(profile__author_id__in=rows).order_by("pk"):
+    for link in links_to(source, asked.ids):
         for name, cells in rows[link.profile.author_id].items():
             if value := COLUMNS[name][1](link):
                 cells.append({"str": value})

@@ -15,7 +15,7 @@ from rest_framework.response import Response
 from annotation.api.base import Guarded
 from annotation.api.inputs import Strict
 from annotation.api.reconciling import protocol
-from annotation.api.reconciling.matches import offered_links
+from annotation.api.reconciling.matches import links_to, offered_links
 from annotation.dossier.search import find_academics
 from annotation.dossier.summaries import summaries_of
 from annotation.models import Token
@@ -98,7 +98,7 @@ class Properties(Service):
 class Preview(Service):
     def get(self, request: Request, secret: str, source: str) -> HttpResponseBase:
         author_id = self.text("id")
-        links = list(offered_links(source).filter(profile__author_id=author_id).order_by("pk"))
+        links = list(links_to(source, [author_id]))
         summary = summaries_of(source, [author_id])[author_id] if links else None
         page = render_to_string("api/preview.html", {"links": links, "summary": summary})
         response = HttpResponse(page, status=200 if links else 404, headers={"Content-Security-Policy": PREVIEW_POLICY})
