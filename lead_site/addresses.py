@@ -12,11 +12,8 @@ def address(variable: str, *schemes: str) -> SplitResult | None:
     with suppress(ValueError):
         url = urlsplit(text)
         # An unescaped /, ? or # in a password ends the host early, and leaves the @ behind it.
-        if (
-            url.scheme in schemes
-            and url.port != 0
-            and "@" not in url.path + url.fragment + ("" if url.path else url.query)
-        ):
+        behind_host = (url.path or url.query) + url.fragment
+        if url.scheme in schemes and url.port != 0 and "@" not in behind_host:
             return url
     sys.exit(
         f"{variable} must be a URL that begins with {schemes[0]}://, with any / ? # in a password percent-encoded."

@@ -9,7 +9,7 @@ HIDDEN = "[hidden]"
 # Hiding every occurrence of a shorter value would garble the log, and so give the value away.
 SHORTEST = 6
 _SECRET_VARIABLE = re.compile(r"(LEAD_|PG).*(KEY|TOKEN|PASSWORD)")
-_URL_PASSWORD = r"(://[^\s:/@]*:)(\S+)(?=@)"
+_URL_PASSWORD = r"(://[^\s:/@]*:)(\S{1,256})(?=@)"
 _PATTERNS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (

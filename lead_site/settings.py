@@ -96,6 +96,7 @@ STATICFILES_DIRS = [ASSETS / "static"]
 STORAGES = {"staticfiles": {"BACKEND": "lead_site.assets.VersionedStorage"}}
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 365 * 24 * 3600
+FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 
 SQLITE: dict[str, Any] = {
     "ENGINE": "django.db.backends.sqlite3",
@@ -114,6 +115,8 @@ if address("DATABASE_URL", "postgres", "postgresql"):
     # A server that has vanished must not hold a page or a job for hours.
     patience = {"connect_timeout": 10, "keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
     DATABASES["default"] = {**server, "OPTIONS": patience | server.get("OPTIONS", {})}
+elif not SQLITE["NAME"].exists():
+    SQLITE["NAME"].touch(mode=0o600)  # A home that was already there may be open to the machine's other users.
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 REDIS_URL = os.environ["REDIS_URL"].strip() if address("REDIS_URL", "redis", "rediss") else ""

@@ -5,7 +5,7 @@ from typing import Any
 from zipfile import ZipFile
 
 import msgspec
-from django.core.management import call_command
+from django.core.management.sql import emit_post_migrate_signal
 from django.db import DatabaseError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
@@ -31,11 +31,12 @@ def restore(path: Path, show: Watcher, *, replace: bool = False) -> dict[str, An
         with connection.constraint_checks_disabled(), transaction.atomic():
             _make_room(replace)
             show("Creating the tables", 0, None)
-            _create_tables(manifest.migrations)
+            _migrate(until=manifest.migrations)
             _fill(path, manifest, models, show)
             show("Checking and upgrading", 0, None)
             connection.check_constraints()
-            call_command("migrate", verbosity=0)
+            _migrate()
+            emit_post_migrate_signal(verbosity=0, interactive=False, db=connection.alias)
     except DatabaseError as fault:
         cause = " ".join(str(fault).split())
         raise Refused(f"The database could not take the backup, and nothing was changed: {cause}") from fault
@@ -73,11 +74,17 @@ def _holds_data(table: str) -> bool:
         return cursor.fetchone() is not None
 
 
-def _create_tables(migrations: list[tuple[str, str]]) -> None:
-    """Unlike `migrate`, this sends no signal, so that neither permissions nor the guards on releases are there yet."""
-    executor = MigrationExecutor(connection)
+def _migrate(until: list[tuple[str, str]] | None = None) -> None:
+    """Unlike the command, this sends no signal, so it adds neither permissions nor the guards on releases."""
+
+    def as_if_committed(event: str, *_: Any) -> None:
+        # PostgreSQL alters no table whose checks are pending, and a migration leaves its new keys undeferred.
+        if event == "apply_success":
+            connection.check_constraints()
+
+    executor = MigrationExecutor(connection, as_if_committed)
     plan = executor.migration_plan(executor.loader.graph.leaf_nodes())
-    executor.migrate([], [step for step in plan if (step[0].app_label, step[0].name) in migrations])
+    executor.migrate([], [step for step in plan if until is None or (step[0].app_label, step[0].name) in until])
 
 
 def _fill(path: Path, manifest: Manifest, models: dict[str, tables.Model], show: Watcher) -> None:

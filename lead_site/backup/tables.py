@@ -21,7 +21,7 @@ PLAIN = (
 
 def models_after(loader: MigrationLoader, migrations: list[tuple[str, str]]) -> dict[str, Model]:
     """The models as these migrations left them, whatever has become of them since, by table."""
-    then = loader.project_state(migrations).apps.get_models(include_auto_created=True)  # type: ignore[arg-type]
+    then = loader.project_state(migrations).apps.get_models(include_auto_created=True)
     return {model._meta.db_table: model for model in then if model._meta.managed and not model._meta.proxy}
 
 

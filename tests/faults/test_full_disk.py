@@ -14,7 +14,7 @@ resource = pytest.importorskip("resource")
 pytestmark = pytest.mark.skipif(not os.environ.get("DATABASE_URL"), reason="runs in the pass on PostgreSQL")
 # Just over one file of PostgreSQL's log.
 ROOM = 17 << 20
-PAPERS = 14_000
+PAPERS = 9000
 
 
 @contextmanager
@@ -38,7 +38,7 @@ def papers(tmp_path_factory):
             paper = {
                 "id": f"p{number}",
                 "title": "Invented",
-                "abstract": noise.randbytes(700).hex(),
+                "abstract": noise.randbytes(2100).hex(),
                 "authors": authors,
             }
             print(json.dumps(paper), file=file)

@@ -3,6 +3,7 @@ import os
 import shutil
 import sys
 import threading
+from importlib.metadata import version
 from pathlib import Path
 from random import Random
 from zipfile import ZipFile
@@ -14,7 +15,7 @@ from django.core.management import CommandError, call_command
 from django.db import IntegrityError, connection, transaction
 
 import lead_site.migrations
-from annotation.models import Release, Token
+from annotation.models import Judgement, Release, Token
 from lead_site.backup import back_up, tables
 from lead_site.backup.archive import MANIFEST, TRANSIENT, verified_manifest
 from lead_site.models import User
@@ -23,7 +24,7 @@ from matching.harvest.keys import key, save_keys
 from matching.jobs import board
 from matching.models import Academic, Job, Profile
 from tests.conftest import PASSWORD
-from tests.gold.helpers import answer, every_export, imported
+from tests.gold.helpers import answer, columns, every_export, imported
 from tests.invented import academic, author, paper, profile, published_run, store
 from tests.processes import Installation, lead
 
@@ -106,6 +107,18 @@ def test_everything_survives_the_way_from_postgresql_to_sqlite_and_back(stored, 
         lead("restore", file, "--replace")
 
     assert_comes_back(there_and_back)
+
+
+def test_a_backup_made_by_each_release_still_opens(stored):
+    """If this fails, a migration that was released has been edited, or a later one loses data."""
+    kept = Path(__file__).with_name("backups")
+    if not (own := kept / f"{version('lead')}.backup").exists():
+        lead("backup", own)
+        pytest.fail(f"This release had no backup to keep: commit {own}.")
+    for file in kept.iterdir():
+        lead("restore", file, "--replace")
+        assert Judgement.objects.get().note == "Sì 🙂"
+        assert sorted(columns("second", "AUID", "class")) == [("2", "1"), ("9001", "1"), ("9002", "0"), ("9003", "1")]
 
 
 def test_a_backup_is_of_one_moment_and_keeps_no_writer_waiting(file):

@@ -1,6 +1,7 @@
 """The commands as a newcomer meets them, in an empty home."""
 
 import json
+import os
 import re
 
 import httpx
@@ -18,9 +19,11 @@ def newcomer(tmp_path):
         yield processes
 
 
-def test_setup_gives_a_login_once_and_can_be_repeated(newcomer):
+def test_setup_gives_a_login_once_and_keeps_the_database_private(newcomer, tmp_path):
+    (tmp_path / "home").mkdir(mode=0o755)
     first, second = (json.loads(newcomer.run("setup", "--json").stdout) for _ in range(2))
     assert len(first["password"]) >= 16 and "password" not in second
+    assert os.name == "nt" or not any(path.stat().st_mode & 0o077 for path in (tmp_path / "home").iterdir())
 
 
 def test_a_command_sets_up_an_empty_home_and_names_a_missing_file_in_one_line(newcomer):
