@@ -60,7 +60,7 @@ class Guarded(views.APIView):
     throttle_classes = (Throttle,)
     parser_classes: Sequence[Any] = (Json,)
     renderer_classes: Sequence[Any] = (renderers.JSONRenderer,)
-    content_negotiation_class = Unnegotiated  # type: ignore[assignment]
+    content_negotiation_class = Unnegotiated
     metadata_class = None
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:

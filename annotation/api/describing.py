@@ -4,21 +4,28 @@ from typing import Any
 
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.utils import OpenApiParameter
 
 from annotation.api.errors import ErrorSerializer
 from annotation.api.paging import PageQuery
+from annotation.api.retries import HEADER, KEY
 
 
 class Schema(AutoSchema):
-    def get_summary(self) -> str:
-        return super().get_description().partition("\n")[0].rstrip(".")
-
-    def get_description(self) -> str:
-        rest = super().get_description().partition("\n")[2].strip()
-        return f"{rest}\n\nLeast role: **{self.view.needs()}**.".strip()  # type: ignore[attr-defined]
+    def get_operation(self, *args: Any, **options: Any) -> Any:
+        """A description's first line is its summary."""
+        operation = super().get_operation(*args, **options) or {}
+        summary, _break, rest = operation["description"].partition("\n")
+        role = f"Least role: **{self.view.needs()}**."  # type: ignore[attr-defined]
+        return operation | {"summary": summary.rstrip("."), "description": f"{rest}\n\n{role}".strip()}
 
     def get_override_parameters(self) -> list[Any]:
-        return [PageQuery] if getattr(self.view, "action", "") == "list" else []
+        action = getattr(self.view, "action", "")
+        if self.method == "POST":
+            needs_key = getattr(self.view, action).needs_key
+            words = "Any text that is new for each write, such as a UUID."
+            return [OpenApiParameter(HEADER, str, "header", needs_key, words, pattern=f"^{KEY}$")]
+        return [PageQuery] if action == "list" else []
 
     def _get_response_bodies(self, direction: Any = "response") -> Any:
         responses = super()._get_response_bodies(direction)

@@ -8,7 +8,6 @@ from functools import wraps
 from typing import Any
 
 from django.utils.translation import gettext as _
-from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.exceptions import ParseError
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -25,18 +24,14 @@ Write = Callable[..., Response]
 
 def applied_once(*, needs_key: bool = False) -> Callable[[Write], Any]:
     """A write that a repeat would double needs a key. One that fails changes nothing, and leaves its key unused."""
-    described = OpenApiParameter(
-        HEADER, str, "header", needs_key, "Any text that is new for each write, such as a UUID.", pattern=f"^{KEY}$"
-    )
 
     def decorate(write: Write) -> Any:
-        @extend_schema(parameters=[described])
         @wraps(write)
         def once(view: Resource, request: Request, **path: str) -> Response:
             key = request.headers.get(HEADER)
             if key is None and not needs_key:
                 return write(view, request, **path)
-            if not re.fullmatch(KEY, key or ""):
+            if not key or not re.fullmatch(KEY, key):
                 problem = _("Send the header Idempotency-Key, with a UUID or up to 200 ASCII characters and no space.")
                 raise ParseError(problem, "needs_key")
             digest = hashlib.sha256(json.dumps([request.path, request.data], sort_keys=True).encode()).hexdigest()
@@ -48,6 +43,7 @@ def applied_once(*, needs_key: bool = False) -> Callable[[Write], Any]:
                 Receipt.objects.create(user=view.user, key=key, digest=digest, **answer)
             return response
 
+        once.needs_key = needs_key  # type: ignore[attr-defined]
         return once
 
     return decorate

@@ -56,7 +56,7 @@ class NewRunSerializer(Strict):
     years = serializers.ListField(
         child=serializers.IntegerField(min_value=1000, max_value=9999), min_length=2, max_length=2, required=False
     )
-    level = Choice(LEVELS, required=False)
+    level = Choice(list(LEVELS), required=False)
     metadata = Choice(get_args(Metadata), required=False)
     sample = serializers.IntegerField(min_value=1, max_value=100_000, required=False)
     enrichment = Choice(get_args(Enrichment), required=False)

@@ -49,7 +49,7 @@ class Service(Guarded):
     def default_response_headers(self) -> dict[str, str]:
         return super().default_response_headers | HEADERS
 
-    def options(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+    def options(self, request: Any, *args: Any, **kwargs: Any) -> Response:
         return Response(status=204)
 
     def text(self, name: str) -> str:
@@ -58,7 +58,7 @@ class Service(Guarded):
 
 class Root(Service):
     def get(self, request: Request, secret: str, source: str) -> Response:
-        given = request.query_params.dict() | dict(request.data.items())
+        given = request.query_params.dict() | request.POST.dict()
         if "queries" in given:
             return Response(protocol.answer_queries(source, str(given["queries"])))
         if "extend" in given:
@@ -102,7 +102,7 @@ class Preview(Service):
         summary = summaries_of(source, [author_id])[author_id] if links else None
         page = render_to_string("api/preview.html", {"links": links, "summary": summary})
         response = HttpResponse(page, status=200 if links else 404, headers={"Content-Security-Policy": PREVIEW_POLICY})
-        response.xframe_options_exempt = True  # type: ignore[attr-defined]
+        response.xframe_options_exempt = True
         return response
 
 
