@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from django.db.models import Count, Q
 
-from annotation.models import Case
+from annotation.queue import Queue
 from matching.models import Academic, Link, Source
 
 
@@ -31,7 +31,7 @@ class Breakdown(NamedTuple):
 def coverage(source: str) -> Breakdown:
     # Put as an exclusion, so that SQLite reads the links in order and not by way of every profile.
     linked = Link.objects.exclude(profile__source__in=set(Source.values) - {source}).values("academic")
-    in_review = Case.objects.filter(source=source, state=Case.State.OPEN).values("academic")
+    in_review = Queue(source).cases().order_by().values("academic")
     cells = (
         Academic.objects.present()
         .values_list("university", "area")

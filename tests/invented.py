@@ -52,7 +52,9 @@ def _store(work):
 
 def published_run(*candidates, source="scopus"):
     """A run with these outcomes: (academic, author id, decision), perhaps followed by a dict of other columns."""
-    job = Job.objects.create(function="matching.linking.link", state=Job.State.DONE)
+    job = Job.objects.create(
+        function="matching.linking.link", arguments={"source": source, "options": {}}, state="done"
+    )
     run = Run.objects.create(job=job, source=source, method="auto")
     for person, author_id, decision, *more in candidates:
         probability = {"match": 0.99, "no_match": 0.01, "review": 0.6}[decision]

@@ -105,6 +105,11 @@ def test_a_file_that_cannot_be_read_is_named_and_cannot_be_imported(office, kind
     assert Job.objects.count() == 1
 
 
+def test_odd_text_in_a_paper_is_previewed_as_text(office):
+    odd = msgspec.json.encode(paper(author("1", "A\0da"), title="<script>\0", venue="\0")).decode()
+    assert "&lt;script&gt;" in office.get(upload(office, ("papers.jsonl", odd), kind="papers")).text
+
+
 def test_an_upload_without_files_is_refused(office):
     assert "Choose at least one file" in office.post("/imports/upload/", {"kind": "papers"}, follow=True).text
 

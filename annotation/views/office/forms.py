@@ -82,11 +82,11 @@ class HarvestForm(forms.Form):
         if given["source"] != Source.SCOPUS or not given["references"]:
             del given["references"]
         try:
-            if file := given["pairs"]:
+            if file := given.pop("pairs"):
                 with tempfile.TemporaryDirectory() as folder:
                     save(path := Path(folder) / "pairs", file.chunks())
                     profiles, self.rejected = profiles_in_pairs(path, file.name)
-            self.arguments = harvest_arguments(**given | {"pairs": profiles})
+            self.arguments = harvest_arguments(**given, pairs=profiles)
         except Refused as refusal:
             raise forms.ValidationError(str(refusal)) from refusal
 

@@ -22,9 +22,12 @@ from matching.registry.importing import import_registry
 PAGE_SIZE = 20
 # A job's function → the name of its page's URL
 PAGES = {
-    **dict.fromkeys(map(name_of, (preview_registry, preview_papers)), "preview"),
-    **dict.fromkeys(map(name_of, (import_registry, import_papers)), "import"),
-    **dict.fromkeys(map(name_of, (link, link_pairs)), "run"),
+    name_of(preview_registry): "preview",
+    name_of(preview_papers): "preview",
+    name_of(import_registry): "import",
+    name_of(import_papers): "import",
+    name_of(link): "run",
+    name_of(link_pairs): "run",
     name_of(harvest): "harvest",
 }
 
