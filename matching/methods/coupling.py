@@ -49,7 +49,8 @@ def overlaps(problem: Problem, years: Years | None = None) -> Overlaps:
     seed_rows, rows = corpus.rows(p.profile for p in problem.seeds), corpus.rows(p.profile for p in problem.pairs)
     seed_fields = np.array([problem.academics[seed.academic].field for seed in problem.seeds], str)
     fields = np.array([problem.academics[pair.academic].field for pair in problem.pairs], str)
-    papers = corpus.papers_of[rows]
+    distinct, places = np.unique(rows, return_inverse=True)  # Namesakes share their candidates.
+    papers = corpus.papers_of[distinct]
     papers.data = in_window[papers.indices].astype(np.float32)
     papers.eliminate_zeros()
     own = papers @ corpus.references
@@ -60,7 +61,7 @@ def overlaps(problem: Problem, years: Years | None = None) -> Overlaps:
         works = cited(seed_rows[seed_fields == field]) if field else np.zeros(0, np.int32)
         known[works] = True
         members = np.flatnonzero(fields == field)
-        theirs = own[members]
+        theirs = own[places[members]]
         # Count in each namespace apart, then take the one in which the two sides can best be compared.
         cells = np.repeat(np.arange(len(members)) * namespaces, np.diff(theirs.indptr))
         cells += corpus.reference_namespaces[theirs.indices]
