@@ -115,6 +115,7 @@ class Installation:
         file = write(self._scratch / "registry.csv", registry or read(self._folder / "registry.csv"))
         self._lead("run", "import_registry", file)
         self._lead("run", "link", *options, "--out", self._scratch / "out.tsv")
+        shutil.copytree(self._scratch / "run/matrices", self._scratch / "papers/matrices", dirs_exist_ok=True)
         shutil.rmtree(self._scratch / "run")
         return read(self._scratch / "out.tsv")
 

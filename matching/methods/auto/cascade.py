@@ -1,5 +1,6 @@
 """The stages in order: seeds, evidence, joint probabilities, a second opinion, decisions."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -31,17 +32,17 @@ def decide(problem: Problem, *, error: float = 0.01, second_opinion: SecondOpini
     if (corpus.rows(pair.profile for pair in problem.pairs) == len(corpus.profiles)).all():
         return Result([_without_papers() for _ in problem.pairs], {"error": error})
     # Threaded linear algebra sums in an order that depends on the machine.
-    with threadpool_limits(1):
+    with threadpool_limits(1), ThreadPoolExecutor(1) as aside:
+        coupled = aside.submit(coupling.decide, problem)
         unrivalled = provisional.unrivalled(problem)
         topics, accepted = _learn(problem, unrivalled)
         candidates = Candidates(problem, topics)
         rates = fit_rates(candidates.lineup, candidates.orcid_weights, candidates.seed_levels)
         policy = Policy(candidates, rates, error)
         ruling, consultation = policy.rule(), Consultation({})
-        coupled = coupling.decide(problem).outcomes
         if second_opinion:
             # The paper's method asks about each pair with papers that coupling does not accept.
-            pairs = zip(problem.pairs, coupled, strict=True)
+            pairs = zip(problem.pairs, coupled.result().outcomes, strict=True)
             low_overlaps = sum(pair in candidates.row_of and not outcome.predicted for pair, outcome in pairs)
             rows = np.flatnonzero(ruling.open)
             rows = rows[np.argsort(-np.abs(ruling.probabilities[rows] - 0.5), kind="stable")]
@@ -49,7 +50,7 @@ def decide(problem: Problem, *, error: float = 0.01, second_opinion: SecondOpini
             ruling = policy.rule(consultation.weights)
         findings = Findings(candidates, rates.stranger_kinds, ruling.probabilities)
     outcomes = []
-    for pair, by_coupling in zip(problem.pairs, coupled, strict=True):
+    for pair, by_coupling in zip(problem.pairs, coupled.result().outcomes, strict=True):
         if (row := candidates.row_of.get(pair)) is None:
             outcomes.append(_without_papers())
         else:
@@ -102,7 +103,7 @@ def _summary(candidates: Candidates, rates: Rates, ruling: Ruling) -> dict[str, 
         "thin_fields": [topics.taxonomy.codes[field] for field in thin],
         "share_right": round(float(ruling.probabilities[~lineup.confirmed & ~lineup.rejected].mean()), 4),
         "wrong_candidates": dict(zip(kinds, rates.stranger_kinds.round(3).tolist(), strict=True)),
-        "match_from": round(1 - ruling.doubt, 6),
+        "match_from": round(1 - ruling.link_doubt, 6),
         "no_match_up_to": round(ruling.doubt, 6),
         "expected_error": round(ruling.expected_error, 6),
     }

@@ -26,6 +26,7 @@ class Ruling(NamedTuple):
     open: Array  # in review only for want of evidence
     rivalries: dict[int, Rivalry]
     doubt: float  # the most that an automatic decision has
+    link_doubt: float  # and an automatic link
     expected_error: float
 
 
@@ -67,15 +68,18 @@ class Policy:
         # Being the last candidate left makes a profile likely, but it is no reason to overrule its papers.
         unsupported = likely & (self._support + opinions < -TELLING)
         free = ~np.any([self._lineup.confirmed, self._lineup.rejected, *guards.values()], 0)
-        automatic = doubts[free & ~too_thin & ~unsupported]
-        most = most_doubt(automatic, self._error)
-        unsure = unsupported | (doubts > most)
+        eligible = free & ~too_thin & ~unsupported
+        most = most_doubt(doubts[eligible], self._error)
+        # A wrong link is the worst outcome, so a mass of easy rejections must not pay for doubtful links.
+        most_for_links = min(most, most_doubt(doubts[eligible & likely], self._error))
+        unsure = unsupported | (doubts > np.where(likely, most_for_links, most))
         tests = [*guards.values(), too_thin, unsure & (rivals > doubts / 2), unsure]
         names = [*guards, Reason.THIN_FIELD, Reason.NAMESAKES, Reason.UNSURE, None]
         reasons = [names[test] for test in np.select(tests, range(len(tests)), len(tests))]
-        taken = automatic[automatic <= most]
+        taken = doubts[eligible & ~unsure]
         unsettled = free & np.where(too_thin, likely & ~self._blind, unsure)
-        return Ruling(probabilities, reasons, unsettled, rivalries, most, float(taken.sum() / max(len(taken), 1)))
+        expected = float(taken.sum() / max(len(taken), 1))
+        return Ruling(probabilities, reasons, unsettled, rivalries, most, most_for_links, expected)
 
 
 def most_doubt(doubts: Array, error: float) -> float:

@@ -14,6 +14,7 @@ FEWEST_TEACHERS = 12
 FIELD_SEEDS, FIELD_PAPERS = 3, 10  # a field with fewer is thin
 RIVALS, BYSTANDERS = 7, 4  # the fields that an example is trained against: the likeliest, and a sample of the rest
 HIDDEN_SHARE = 0.05  # of the fields and views in training, so that missing evidence is known for what it is
+HOPELESS = -3.0  # a log likelihood ratio
 VOTE_FLOOR = 1e-3
 CACHED_CELLS = 8000  # bundles times fields, whose features fit the processor's cache
 VIEW_OF_SCORE = np.array([0, 1, 2, 3, 3])  # words, venues, references, co-authors, and their circle
@@ -51,6 +52,15 @@ class Topics:
         if not self.trained:
             return np.zeros((len(bundles), len(self.taxonomy)), np.float32)
         left_out = self.teachers.of_academic[academics]
+        own = np.isin(bundles.owners, self.teachers.bundles.owners)
+        fits = self._distinct_fits(bundles, np.where(own, left_out, NOBODY))
+        # Taking a seed out is dear, and needless where the field is hopeless even with its help.
+        hopeful = fits[np.arange(len(fits)), self.taxonomy.field_of[academics]] > HOPELESS
+        again = np.flatnonzero((left_out != NOBODY) & hopeful & ~own)
+        fits[again] = self._distinct_fits(bundles[again], left_out[again])
+        return fits
+
+    def _distinct_fits(self, bundles: Bundles, left_out: Array) -> Array:
         # Namesakes share their candidates.
         keys = self.portraits.keys(bundles) ^ (left_out.astype(np.uint64) << 32)
         _, distinct, places = np.unique(keys, return_index=True, return_inverse=True)
