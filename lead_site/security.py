@@ -42,6 +42,8 @@ def content_security_policy(
     def middleware(request: HttpRequest) -> HttpResponseBase:
         response = get_response(request)
         response.headers.setdefault("Content-Security-Policy", POLICY)
+        if request.path_info.startswith("/reconcile/"):  # The address holds a token, also on an error page.
+            response["Referrer-Policy"] = "no-referrer"
         return response
 
     return middleware

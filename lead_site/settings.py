@@ -142,7 +142,12 @@ LOGIN_REDIRECT_URL = "/"
 LEAD_REQUESTS_PER_MINUTE = int(env("LEAD_REQUESTS_PER_MINUTE") or 6000)
 # Authentication, roles and limits are set in annotation/api/base.py, which commands never load.
 REST_FRAMEWORK = {"DEFAULT_SCHEMA_CLASS": "annotation.api.describing.Schema", "DEFAULT_AUTHENTICATION_CLASSES": []}
-SPECTACULAR_SETTINGS = {"POSTPROCESSING_HOOKS": [], "SCHEMA_PATH_PREFIX": "/api/", "COMPONENT_SPLIT_REQUEST": True}
+SPECTACULAR_SETTINGS = {
+    "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
+    "POSTPROCESSING_HOOKS": [],
+    "SCHEMA_PATH_PREFIX": "/api/",
+    "COMPONENT_SPLIT_REQUEST": True,
+}
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("it", "Italiano")]

@@ -40,7 +40,8 @@ def test_only_an_admin_opens_openrefine_or_reaches_others_tokens(client, admin, 
 @pytest.mark.browser
 def test_the_pages_work_under_the_csp_with_nothing_from_elsewhere(world, admin, log_in, live_server):
     page, complaints, requests = log_in(admin), [], []
-    page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
+    page.on("console", lambda message: "Content Security Policy" in message.text and complaints.append(message.text))
+    page.on("pageerror", lambda error: complaints.append(error))
     page.on("request", lambda request: requests.append(request))
 
     page.goto("/tokens/")

@@ -132,7 +132,8 @@ def test_the_token_reaches_no_log_and_no_referer_whatever_goes_wrong(address, cl
     for response in map(client.get, paths):
         assert (response["Referrer-Policy"], response["Access-Control-Allow-Origin"]) == ("no-referrer", "*")
     monkeypatch.setattr("annotation.api.reconciling.protocol.manifest", lambda _, address: int(address))
-    assert Client(raise_request_exception=False).get(address).status_code == 500
+    broken = Client(raise_request_exception=False).get(address)
+    assert (broken.status_code, broken["Referrer-Policy"]) == (500, "no-referrer")
     assert logging.ERROR in {record.levelno for record in caplog.records}
     assert "/reconcile/" in caplog.text and root[-20:] not in caplog.text
 

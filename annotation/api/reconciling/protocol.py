@@ -18,7 +18,7 @@ from matching.registry.universities import university_name
 
 T = TypeVar("T")
 BATCH_SIZE, MOST_QUERIES, MOST_IDS = 50, 500, 1000
-DEFAULT_LIMIT, MAX_LIMIT = 10, 100
+DEFAULT_LIMIT, MAX_LIMIT, MOST_VALUES = 10, 100, 20
 AUTHOR = {"id": "author", "name": "Author"}
 # What pandas writes for an empty cell.
 EMPTY = ("", "nan", "none", "<na>")
@@ -65,8 +65,8 @@ class Query(msgspec.Struct):
                         values[given.pid].append(line.strip()[:LONGEST_TEXT])
         name = str(self.query or "")
         distinct = {pid: list(dict.fromkeys(texts)) for pid, texts in values.items()}
-        if any(len(texts) > MAX_LIMIT for texts in distinct.values()):
-            raise TooLarge(_("A property has more than %d values.") % MAX_LIMIT)
+        if any(len(texts) > MOST_VALUES for texts in distinct.values()):
+            raise TooLarge(_("A property has more than %d values.") % MOST_VALUES)
         return Question(name.strip() if len(name) <= LONGEST_TEXT else "", distinct)
 
 
@@ -87,7 +87,7 @@ def manifest(source: str, address: str) -> dict[str, Any]:
         "defaultTypes": [AUTHOR],
         "batchSize": BATCH_SIZE,
         "view": {"url": ADDRESSES[source] + "{{id}}"},
-        "preview": {"url": address + "/preview?id={{id}}", "width": 430, "height": 220},
+        "preview": {"url": address + "/preview?id={{id}}", "width": 430, "height": 200},
         "suggest": {kind: service(f"/suggest/{kind}") for kind in ("entity", "property", "type")},
         "extend": {"propose_properties": service("/properties"), "property_settings": []},
     }

@@ -23,7 +23,7 @@ from lead_site.models import User
 from matching.models import Academic
 
 SUGGESTIONS = 10
-HEADERS = {"Access-Control-Allow-Origin": "*", "Access-Control-Allow-Headers": "*", "Referrer-Policy": "no-referrer"}
+HEADERS = {"Access-Control-Allow-Origin": "*", "Access-Control-Allow-Headers": "*"}
 # Any page may frame a preview: only the token's holders know its address, and it has nothing to click.
 PREVIEW_POLICY = "default-src 'none'; style-src 'self'; base-uri 'none'; form-action 'none'"
 
@@ -107,7 +107,7 @@ class Preview(Service):
 
 
 class Missing(Service):
-    """In place of the site's own page, whose requests for styles would carry the address in their Referer."""
+    """Answers an unknown address in JSON, which OpenRefine can show."""
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         raise exceptions.NotFound(_("Use the whole address that was shown with the token."))
