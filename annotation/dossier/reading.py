@@ -16,17 +16,19 @@ from matching.sources.paper import Author, Paper
 PAPERS_A_PAGE, FEWEST_PAPERS = 500, 20
 BYTES_A_PAGE = 4_000_000
 FEWEST_LONG_PAPERS = 3
-# Of a record longer than this, only the first authors are decoded, and the one whose profile it is.
-LONG_RECORD, FIRST_AUTHORS = 20_000, 30
+# Of a long record, only the first authors are decoded, and the one whose profile it is.
+LONG_RECORD, FIRST_AUTHORS = 20_000, 4000  # bytes
+# In a stored record this begins an author and nothing else, since a quotation mark within text is escaped.
+NEXT_AUTHOR = b',{"id":'
 
 
 class _Undecoded(Paper):
-    authors: tuple[msgspec.Raw, ...]  # type: ignore[assignment]
+    authors: msgspec.Raw  # type: ignore[assignment]
 
 
 _paper = msgspec.json.Decoder(Paper).decode
 _undecoded = msgspec.json.Decoder(_Undecoded).decode
-_author = msgspec.json.Decoder(Author).decode
+_authors = msgspec.json.Decoder(tuple[Author, ...]).decode
 
 
 def samples(keys: Mapping[str, Collection[int]]) -> dict[str, dict[int, Paper]]:
@@ -71,7 +73,9 @@ def _stored(chosen: Mapping[str, list[int]]) -> QuerySet[StoredPaper]:
 def _decode(record: bytes | memoryview, author_id: str) -> Paper:
     if len(record) < LONG_RECORD:
         return _paper(record)
-    long, quoted = _undecoded(record), msgspec.json.encode(author_id)
-    own = next(([raw] for raw in long.authors[FIRST_AUTHORS:] if quoted in bytes(raw)), [])
-    authors = tuple(map(_author, (*long.authors[:FIRST_AUTHORS], *own)))
-    return msgspec.structs.replace(long, authors=authors, author_count=long.author_count or len(long.authors))
+    long = _undecoded(record)
+    listed = bytes(long.authors)
+    kept = listed[: listed.find(NEXT_AUTHOR, FIRST_AUTHORS)]
+    if (own := listed.find(NEXT_AUTHOR + msgspec.json.encode(author_id), len(kept))) >= 0:
+        kept += listed[own : listed.find(NEXT_AUTHOR, own + 1)]
+    return msgspec.structs.replace(long, authors=_authors(kept + b"]"))

@@ -3,7 +3,10 @@
 import re
 from pathlib import Path
 
+import msgspec
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import matching.methods
 from annotation.dossier import reading
@@ -63,6 +66,17 @@ def test_a_large_profile_is_sampled_while_a_small_one_beside_it_is_read_whole(db
     large, small = summaries_of("scopus", ["large", "small"]).values()
     assert (large.total, large.read + small.read, small.sampled) == (2000, reading.PAPERS_A_PAGE, False)
     assert len(entries_of(profile("large"))) == 2000
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from([None, "1", "11", 'a"b']), st.sampled_from(["Ada", ',{"id":"1"}', "è" * 3000])))
+)
+def test_abridging_a_record_keeps_its_first_authors_and_the_profiles_own(signers):
+    whole = paper(*(author(*signer) for signer in signers), abstract="x" * reading.LONG_RECORD)
+    for id in ("1", 'a"b'):
+        abridged = reading._decode(msgspec.json.encode(whole), id)
+        assert (abridged.authors[:1], abridged.year) == (whole.authors[:1], whole.year)
+        assert reading.signature(abridged, id) == reading.signature(whole, id)
 
 
 def test_an_author_is_found_among_thousands_within_the_pages_budget(db, monkeypatch):
