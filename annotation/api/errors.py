@@ -43,7 +43,10 @@ class ErrorSerializer(serializers.Serializer[Any]):
 
 def answer_error(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, Owned):
-        owned = {"code": "owned", "detail": str(error), "owners": error.owners, "may_take": error.may_take}
+        hidden = set(context["view"].veil.cases.values_list("academic", flat=True))
+        owners = [owner for owner in error.owners if owner.academic.pk not in hidden]
+        detail = str(error) if owners == error.owners else _("Another academic has a claim on one of these profiles.")
+        owned = {"code": "owned", "detail": detail, "owners": owners, "may_take": error.may_take}
         return Response(ErrorSerializer(owned).data, status=409)
     if isinstance(error, Conflict):
         error = Clash(str(error), "stale")

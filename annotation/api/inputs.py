@@ -7,6 +7,7 @@ from typing import IO, Any
 import django_filters
 from django.utils.translation import gettext as _
 from rest_framework import exceptions, parsers, serializers
+from rest_framework.utils.json import strict_constant
 
 from matching.models import Source
 from matching.registry.fields import AREAS, tidy_code
@@ -22,7 +23,7 @@ class Json(parsers.BaseParser):
 
     def parse(self, stream: IO[bytes], media_type: str | None = None, parser_context: Any = None) -> Any:
         try:
-            return json.loads(stream.read())
+            return json.loads(stream.read(), parse_constant=strict_constant)
         except (ValueError, RecursionError) as fault:
             raise exceptions.ParseError(_("The body is not JSON: %s") % fault) from fault
 

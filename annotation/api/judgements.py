@@ -1,6 +1,8 @@
+from datetime import UTC, datetime
 from typing import Any
 
 import django_filters
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import transaction
 from django.db.models import Prefetch, QuerySet
 from django.utils.translation import gettext as _
@@ -27,6 +29,8 @@ from matching.papers.reading import default_source, papers_of
 from matching.profiles import profile_ids
 
 MOST_ANSWERS, MOST_PAPERS = 200, 10_000
+# Near the ends of the calendar, a change of time zone overflows.
+STORABLE = [MinValueValidator(datetime(1970, 1, 1, tzinfo=UTC)), MaxValueValidator(datetime(9000, 1, 1, tzinfo=UTC))]
 PURPOSES = [choice for choice in Purpose.choices if choice[0] not in (Purpose.BULK, Purpose.IMPORTED)]
 
 
@@ -83,8 +87,13 @@ class JudgementFilter(django_filters.FilterSet):  # type: ignore[misc]
     curator = Text("curator__username", help_text="A username.")
     purpose = django_filters.ChoiceFilter(choices=Purpose.choices)
     outcome = django_filters.ChoiceFilter(choices=Outcome.choices)
-    since = django_filters.IsoDateTimeFilter("made_at", "gte", help_text="Such as 2025-03-01T00:00:00Z.")
+    since = django_filters.IsoDateTimeFilter(
+        method="made_since", validators=STORABLE, help_text="Such as 2025-03-01T00:00:00Z."
+    )
     undone = flag_filter(method="that_are_undone")
+
+    def made_since(self, judgements: QuerySet[Judgement], name: str, since: datetime) -> QuerySet[Judgement]:
+        return judgements.filter(made_at__gte=since.astimezone(UTC))  # PostgreSQL takes no offset past 16 hours.
 
     def that_are_undone(self, judgements: QuerySet[Judgement], name: str, undone: str) -> QuerySet[Judgement]:
         return judgements.filter(undone_at__isnull=undone == "false")

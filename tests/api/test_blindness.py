@@ -38,6 +38,8 @@ def test_no_endpoint_gives_the_answer_away_until_the_curator_has_given_theirs(wo
     assert api.rows(f"releases/{world.release.pk}/compare/{later.pk}") == []
     for address in ("links", f"releases/{later.pk}/download"):
         assert refusal(api.get(f"/api/{address}/")) == (409, "held_blind")
+    owned = api.judge(world.ada, {"9003": "yes"})
+    assert refusal(owned) == (409, "owned") and ugo not in owned.text and "Ugo" not in owned.text
     assert Api(viewer).rows("candidates", "decision", academic=ugo) == ["match"]
 
     made = api.judge(world.ugo, {"9003": "yes"}, purpose=sheet["purpose"], version=sheet["version"]).json()

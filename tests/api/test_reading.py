@@ -64,6 +64,13 @@ def test_a_slip_in_a_filter_is_named_and_not_ignored(viewer, query):
     assert refusal(response) == (400, "invalid") and list(response.json()["invalid"]) == [query.partition("=")[0]]
 
 
+def test_judgements_since_a_time(world, viewer):
+    api = Api(viewer)
+    assert len(api.rows("judgements", since="2020-01-01")) == 1
+    assert not api.rows("judgements", since="2999-01-01T00:00:00-19:00")
+    assert refusal(api.get("/api/judgements/?since=0001-01-01")) == (400, "invalid")
+
+
 def test_an_unknown_address_is_answered_in_json(viewer):
     for address in ("academics", "academics/nobody/", "releases/99999999999999999999/"):
         assert refusal(Api(viewer).get(f"/api/{address}")) == (404, "not_found")

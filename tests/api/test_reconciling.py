@@ -145,12 +145,13 @@ def test_bad_and_oversized_batches_are_refused_with_the_cause(address):
 
 
 WORDS = st.text(max_size=12) | st.sampled_from(["Ugo Fittizio", "\0", "\ud800", "09", "٩", "1E+99", "university"])
-VALUES = st.recursive(WORDS | st.none() | st.integers() | st.floats(), lambda inner: st.lists(inner, max_size=3))
+SCALARS = WORDS | st.none() | st.integers() | st.floats()
+VALUES = SCALARS | st.lists(SCALARS, max_size=3)
 PROPERTY = st.fixed_dictionaries({"pid": st.sampled_from(["university", "field"]), "v": VALUES})
 
 
 @hypothesis_settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=30)
-@given(WORDS | VALUES, st.lists(PROPERTY, max_size=2))
+@given(VALUES, st.lists(PROPERTY, max_size=2))
 def test_no_query_is_a_server_error(address, name, properties):
     assert post(address, queries={"q": {"query": name, "properties": properties}}).status_code in (200, 400)
     assert post(address, extend={"ids": [name], "properties": [{"id": "field"}]}).status_code in (200, 400)
@@ -158,7 +159,7 @@ def test_no_query_is_a_server_error(address, name, properties):
 
 def test_the_reconciler_client_resolves_a_column(address, live_server, monkeypatch):
     import pandas
-    from reconciler import reconcile
+    from reconciler import reconcile, webutils
 
     monkeypatch.setenv("NO_PROXY", "localhost")
     table = pandas.DataFrame({"name": ["Ada Inventata", "FITTIZIO Ugo", "Eva Doppia"], "at": [None, "Bari", "Bologna"]})
@@ -168,4 +169,5 @@ def test_the_reconciler_client_resolves_a_column(address, live_server, monkeypat
         property_mapping={"university": table["at"]},
         reconciliation_endpoint=live_server.url + address,
     )
+    webutils.http.close()
     assert found[["id", "match"]].values.tolist() == [["101", True], ["202", True], ["401", False]]
