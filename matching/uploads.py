@@ -1,10 +1,11 @@
 """Uploaded files wait for their jobs under LEAD_HOME, which the site and its workers share."""
 
 import shutil
+import tempfile
 import time
 import uuid
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -38,6 +39,14 @@ def store(uploads: Iterable["UploadedFile[Any]"]) -> list[list[str]]:
         shutil.rmtree(storage.location, ignore_errors=True)
         raise
     return [[path, name] for name, path in paths.items()]
+
+
+@contextmanager
+def on_disk(upload: "UploadedFile[Any]") -> Iterator[Path]:
+    """For a file that is read within its request."""
+    with tempfile.TemporaryDirectory() as folder:
+        storage = FileSystemStorage(folder)
+        yield Path(storage.path(storage.save("upload", upload)))
 
 
 def folders() -> list[Path]:

@@ -1,6 +1,4 @@
-import tempfile
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 from django import forms
@@ -14,7 +12,7 @@ from matching.harvest.pending import References
 from matching.models import Source
 from matching.registry.entries import MAX_CELL_LENGTH, YEARS
 from matching.registry.importing import Supplied
-from matching.spreadsheets import save
+from matching.uploads import on_disk
 
 
 def year_field(label: Any, **options: Any) -> forms.IntegerField:
@@ -83,8 +81,7 @@ class HarvestForm(forms.Form):
             del given["references"]
         try:
             if file := given.pop("pairs"):
-                with tempfile.TemporaryDirectory() as folder:
-                    save(path := Path(folder) / "pairs", file.chunks())
+                with on_disk(file) as path:
                     profiles, self.rejected = profiles_in_pairs(path, file.name)
             self.arguments = harvest_arguments(**given, pairs=profiles)
         except Refused as refusal:
