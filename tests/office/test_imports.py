@@ -62,6 +62,15 @@ def test_answers_can_be_previewed_and_corrected(office):
     assert Academic.objects.get().university == "pisa"
 
 
+def test_an_unknown_university_is_imported_only_when_it_has_been_seen_to_be_unknown(office):
+    typed = {"university-0": "Atlantide"}
+    again = finish(office.post(upload(office, ("list.csv", bare("PRIMA"))), typed))
+    assert "LEAD does not know this name" in office.get(again).text
+    assert not Academic.objects.exists()
+    finish(office.post(again, typed))
+    assert Academic.objects.get().university == "Atlantide"
+
+
 def test_rejected_rows_come_back_as_text_with_their_cells_and_can_be_mended(office):
     preview = upload(office, ("=<b>.csv", REGISTRY + "=1+1;TERZA Carla;Pisa;09/E3;soon\n"))
     page = office.get(preview).text

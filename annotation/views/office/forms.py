@@ -12,7 +12,10 @@ from matching.harvest.pending import References
 from matching.models import Source
 from matching.registry.entries import MAX_CELL_LENGTH, YEARS
 from matching.registry.importing import Supplied
+from matching.registry.universities import is_known, university_key
 from matching.uploads import on_disk
+
+UNKNOWN = _("LEAD does not know this name. Correct it, or import it as it is.")
 
 
 def year_field(label: Any, **options: Any) -> forms.IntegerField:
@@ -33,6 +36,7 @@ class GapsForm(forms.Form):
                     label=_("University"),
                     max_length=MAX_CELL_LENGTH,
                     initial=university,
+                    help_text=UNKNOWN if university and not is_known(university_key(university)) else "",
                     widget=forms.TextInput({"list": "universities", "autocomplete": "off"}),
                 )
             self.fields[f"year-{place}"] = year_field(_("Year"), initial=year)
@@ -40,6 +44,10 @@ class GapsForm(forms.Form):
     def questions(self) -> Iterator[tuple[str, list[forms.BoundField]]]:
         for place, table in enumerate(self.tables):
             yield table, [self[name] for name in (f"university-{place}", f"year-{place}") if name in self.fields]
+
+    def has_new_unknown_university(self) -> bool:
+        typed = (self.cleaned_data[name] for name in self.changed_data if name.startswith("university"))
+        return not all(is_known(university_key(name)) for name in typed)
 
     def supplied(self) -> dict[str, Any]:
         given = self.cleaned_data

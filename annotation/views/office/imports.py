@@ -1,7 +1,6 @@
 """From an upload, through its preview, to an import and what came of it."""
 
 from pathlib import Path
-from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
@@ -74,21 +73,23 @@ def preview(request: Request, pk: int) -> HttpResponse:
         return redirect("imports")
     form = GapsForm(request.POST if request.method == "POST" else None, job.result or {}, job.arguments.get("supplied"))
     if job.state == State.DONE and form.is_valid():
-        return to_page_of(_go_on(request, job, form.supplied()))
+        return to_page_of(_go_on(request, job, form))
     context = {"job": job, "result": job.result, "form": form, "universities": UNIVERSITIES}
     return render(request, "office/preview.html", context)
 
 
-def _go_on(request: Request, previewed: Job, supplied: dict[str, Any]) -> Job:
+def _go_on(request: Request, previewed: Job, form: GapsForm) -> Job:
     arguments, by = previewed.arguments, request.user.username
     with exclusively("uploads"):  # A doubled click imports once.
         if begun := _import_of(previewed):
             return begun
         if previewed.kind == preview_papers.__name__:
             return submit(import_papers, arguments, requested_by=by)
-        if "again" in request.POST:
-            return submit(preview_registry, arguments | {"supplied": supplied}, requested_by=by)
-        return submit(import_registry, arguments | {"supplied": supplied}, lane=LANE, requested_by=by)
+        arguments = arguments | {"supplied": form.supplied()}
+        # An import cannot be taken back, so a name that may be mistyped is shown first.
+        if "again" in request.POST or form.has_new_unknown_university():
+            return submit(preview_registry, arguments, requested_by=by)
+        return submit(import_registry, arguments, lane=LANE, requested_by=by)
 
 
 def _import_of(previewed: Job) -> Job | None:
