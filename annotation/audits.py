@@ -62,17 +62,12 @@ def draw_audit(source: str, matches: int, rejections: int, by: str, chance: rand
 def _in_force(run: Run, decision: str) -> dict[str, list[tuple[int, int]]]:
     """By area, the pairs for which this decision is the last word: no curator or registry has had a later one."""
     pair = {"academic": OuterRef("academic"), "profile": OuterRef("profile")}
-    if decision == Decision.MATCH:
-        rows = Link.objects.filter(origin=Link.Origin.RUN, profile__source=run.source).values_list(
-            "academic", "profile", "academic__area"
-        )
-    else:
-        settled = Exists(Verdict.objects.filter(**pair)) | Exists(Link.objects.filter(**pair))
-        rows = Candidate.objects.filter(~settled, run=run, decision=decision, academic__merged_into=None).values_list(
-            "academic", "profile", "academic__area"
-        )
+    settled = Exists(Verdict.objects.filter(**pair)) | Exists(Link.objects.filter(**pair))
+    rejections = Candidate.objects.filter(~settled, run=run, decision=decision, academic__merged_into=None)
+    matches = Link.objects.filter(origin=Link.Origin.RUN, profile__source=run.source)
+    rows = matches if decision == Decision.MATCH else rejections
     areas = defaultdict(list)
-    for academic, profile, area in sorted(rows):
+    for academic, profile, area in sorted(rows.values_list("academic", "profile", "academic__area")):
         areas[area].append((academic, profile))
     return areas
 

@@ -169,7 +169,8 @@ def _unseen(source: str, run: Run | None, academics: list[int], scope: Mapping[s
             "academic", flat=True
         )
         last = run.inputs.get("last_academic", float("inf"))
-        unseen = dict.fromkeys([*late, *(pk for pk in academics if pk > last)], Reason.NOT_RUN.value)
+        new = [*run.inputs.get("divided", ()), *(pk for pk in academics if pk > last)]
+        unseen = dict.fromkeys([*late, *new], Reason.NOT_RUN.value)
     if Coverage.objects.filter(source=source).exists():
         unseen |= dict.fromkeys(set(academics) - set(searches.values_list("academic", flat=True)), "not_fetched")
     return unseen

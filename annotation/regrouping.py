@@ -5,7 +5,7 @@ from django.utils import timezone
 from annotation.cases import case_for
 from annotation.models import Answer, Case
 from annotation.verdicts import retire_all_but_last, settle
-from matching.models import Academic
+from matching.models import Academic, Run
 
 
 def follow_merge(kept: Academic, gone: Academic) -> None:
@@ -27,6 +27,9 @@ def follow_split(original: Academic, new: Academic) -> None:
     """Nobody knows which of the two an answer was about: both keep the history, and both are asked about again."""
     now = timezone.now()
     for case in Case.objects.filter(academic=original):
+        if run := Run.objects.current(case.source):  # It looked for one person, and may have found only the other.
+            run.inputs["divided"] = [*run.inputs.get("divided", ()), original.pk]
+            run.save(update_fields=["inputs"])
         case.judgements.filter(divided_at=None).update(divided_at=now)
         if judgements := list(case.judgements.standing().order_by("pk").prefetch_related("answers")):
             twin = case_for(new, case.source)

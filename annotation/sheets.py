@@ -37,7 +37,7 @@ class Column:
 
     @property
     def reason_label(self) -> str:
-        return Case.Reason(self.reason).label if self.reason else ""
+        return str(Case.Reason(self.reason).label) if self.reason else ""
 
 
 @dataclass
@@ -59,7 +59,7 @@ class Sheet:
 
     @property
     def reason_label(self) -> str:
-        return Case.Reason(self.reason).label if self.reason else ""
+        return str(Case.Reason(self.reason).label) if self.reason else ""
 
     def copy(self, profiles: Collection[int]) -> dict[str, Any]:
         """What a judgement keeps of it."""

@@ -130,7 +130,7 @@ def _replaces(later: Judgement, vote: Vote) -> bool:
     return vote.answer.answer == Value.UNSURE and later.purpose == Purpose.REVIEW
 
 
-def _status(votes: list[Vote], history: Sequence[Judgement], profile: int, answers: Answers) -> Status:
+def _status(votes: list[Vote], history: Sequence[Judgement], profile: int, answers: Answers) -> JudgedPair.Status:
     if any(vote.judgement.divided_at for vote in votes):
         return Status.DIVIDED
     if len({vote.answer for vote in votes}) > 1:

@@ -19,7 +19,8 @@ EVIDENCE = '[{"kind": "invented", "stance": "for", "values": {"text": "%s"}}]' %
 
 
 def measure(name: str, work: Callable[[], Any], times: int = 1) -> None:
-    seconds, cpu, queries = [], [], []
+    seconds, cpu = [], []
+    queries: list[int] = []
 
     def count(execute: Callable[..., Any], sql: str, *arguments: Any) -> Any:
         queries[-1] += "SAVEPOINT" not in sql

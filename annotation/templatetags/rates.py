@@ -11,4 +11,6 @@ def rate(share: float | None) -> str:
     """With a second decimal where the first would round a rare error away."""
     if share is None:
         return "–"
-    return f"{floatformat(100 * share, 2 if 0 < min(share, 1 - share) < 0.01 else -1)}%"
+    nearest_end = min(share, 1 - share)
+    decimals = 0 if nearest_end == 0 else 2 if nearest_end < 0.01 else 1
+    return f"{floatformat(100 * share, decimals)}%"

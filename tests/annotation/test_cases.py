@@ -111,6 +111,13 @@ def test_a_merge_ends_the_clash_between_the_two(curator, colleague):
     assert (state(kept), links(kept)) == ("done", {"0": "verdict"})
 
 
+def test_whoever_is_left_without_a_candidate_by_a_split_waits_for_the_next_run():
+    (ada,) = people(1, "match", year=2019)
+    latest = ada.positions.create(given=ada.given, surname=ada.surname, year=2020, university="bari", field="05/E1")
+    eva = split_academic(ada, [latest.pk])
+    assert (state(ada), state(eva)) == ("waiting not_run", "linked")
+
+
 def test_after_a_split_both_are_asked_about_again(curator, colleague):
     (ada,) = people(1)
     moved = ada.positions.create(given=ada.given, surname=ada.surname, year=2020, university="bari", field="05/E1")

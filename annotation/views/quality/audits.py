@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from annotation.audits import answered_items, close_audit, errors_among, findings
+from annotation.audits import Findings, answered_items, close_audit, errors_among, findings
 from annotation.blinding import hidden_from
 from annotation.models import Answer, Audit
 from annotation.queue import AUDIT, Queue
@@ -20,6 +20,11 @@ from lead_site.security import Request, requires
 from matching.errors import Refused
 
 PAGE_SIZE = 50
+
+
+def titled_findings(audit: Audit) -> list[tuple[str, Findings]]:
+    titles = {"match": _("Error of automatic matches"), "no_match": _("Error of automatic rejections")}
+    return [(titles[decision], found) for decision, found in findings(audit).items()]
 
 
 @requires(Role.ADMIN)
@@ -46,7 +51,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "audit": audit,
         "size": audit.items.count(),
         "answered": answered.count(),
-        "findings": findings(audit),
+        "findings": titled_findings(audit),
         "page": page.get_page(request.GET.get("page")),
         "answers": Answer.Value.choices,
         "start": address("review", Queue(audit.source, AUDIT)),

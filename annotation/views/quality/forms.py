@@ -28,6 +28,7 @@ def _size(label: Any, **options: Any) -> forms.IntegerField:
 
 
 class SampleForm(AuditForm):
+    prefix = "sample"  # An input named "matches" would hide the form element's own method from htmx.
     matches = _size(
         _("Automatic matches to check"),
         initial=400,

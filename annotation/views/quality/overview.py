@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST, require_safe
 from annotation.agreement import Table, agreement, second_share, set_second_share
 from annotation.models import Answer, Audit, Case
 from annotation.queue import Queue
+from annotation.views.quality.audits import titled_findings
 from annotation.views.quality.forms import ShareForm
 from annotation.views.workspace.filters import address
 from lead_site.models import Role
@@ -42,6 +43,7 @@ def set_share(request: Request) -> HttpResponse:
 def _page(request: Request, form: ShareForm) -> HttpResponse:
     found = agreement()
     audits = Audit.objects.defer("rejected").annotate(size=Count("items"), answered=Count("items__judgement"))
+    latest = audits.filter(run__isnull=False, answered__gt=0).order_by("pk").last()
     context = {
         "form": form,
         "share": second_share(),
@@ -49,6 +51,8 @@ def _page(request: Request, form: ShareForm) -> HttpResponse:
         "answers": _crossed(found.table),
         "disputes": _waiting(Case.State.DISPUTED),
         "seconds": _waiting(Case.State.SECOND),
+        "latest": latest,
+        "findings": titled_findings(latest) if latest else [],
         "page": Paginator(audits.order_by("-pk"), AUDITS_SHOWN).get_page(request.GET.get("page")),
     }
     return render(request, "quality/overview.html", context)
@@ -67,4 +71,4 @@ def _waiting(state: str) -> list[dict[str, Any]]:
 def _crossed(table: Table) -> list[tuple[str, list[int]]]:
     """A row for each answer that was given: how often a second curator met it with each."""
     given = [value for value in Answer.Value if any(value in pair for pair in table)]
-    return [(first.label, [table[first, second] for second in given]) for first in given]
+    return [(str(first.label), [table[first, second] for second in given]) for first in given]
