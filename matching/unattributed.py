@@ -8,13 +8,16 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.msgpack import encode
 from msgspec.structs import replace
 
 from matching.clustering.records import grouped, name_from_parts, record_of
 from matching.database import chunks
 from matching.jobs import Work
+from matching.methods.memory import Memory
 from matching.methods.problem import Person
-from matching.papers.reading import KEYS, papers_by_key, unpack, visible_bylines, visible_papers
+from matching.papers.matrices import cache_folder
+from matching.papers.reading import KEYS, corpus_version, papers_by_key, unpack, visible_bylines, visible_papers
 from matching.papers.writing import store_papers
 from matching.registry.names import NameIndex, fold
 from matching.sources.paper import NO_ID, Paper, cluster_id, is_cluster
@@ -32,7 +35,17 @@ class Block(NamedTuple):
 
 def attribute_papers(work: Work, source: str, people: Sequence[Person]) -> int:
     """Gives an id to each author who has none and could be one of these people, and says how many there were."""
-    blocks = _blocks(source, people)
+    if not visible_bylines(source).filter(author_id=NO_ID).exists():
+        return 0
+    names = [(person.given, person.surname) for person in people]
+    cache_folder(source).mkdir(parents=True, exist_ok=True)
+
+    def open_blocks() -> list[Block]:
+        """Finding that nothing is left takes a look at every printed name, so it is done once for these inputs."""
+        key = corpus_version(source), encode(names)
+        return Memory(cache_folder(source)).recall("unattributed", lambda: _blocks(source, names), key)
+
+    blocks = open_blocks()
     given: dict[int, dict[Printed, list[str]]] = defaultdict(lambda: defaultdict(list))
     for done, block in enumerate(blocks):
         work.progress("Grouping papers without author ids", done, len(blocks))
@@ -41,15 +54,15 @@ def attribute_papers(work: Work, source: str, people: Sequence[Person]) -> int:
     count = sum(len(profiles) for names in given.values() for profiles in names.values())
     if given:
         store_papers(work, _signed(given), "Storing the groups as profiles")
+        open_blocks()  # For the next run, since storing has changed the corpus's version.
     return count
 
 
-def _blocks(source: str, people: Sequence[Person]) -> list[Block]:
+def _blocks(source: str, academics: Sequence[Printed]) -> list[Block]:
     waiting: dict[Printed, set[int]] = {}
-    index = None
+    index = NameIndex(academics)
     rows = visible_bylines(source).values_list("given", "surname", "paper_keys", "author_id")
     for given, surname, keys, _ in rows.filter(author_id=NO_ID).iterator():
-        index = index or NameIndex([(person.given, person.surname) for person in people])
         if (given, surname) in waiting or index.find(given, surname):
             waiting.setdefault((given, surname), set()).update(np.frombuffer(keys, KEYS).tolist())
     blocks: dict[str, Block] = defaultdict(lambda: Block(set(), set(), set()))

@@ -21,11 +21,11 @@ ACTIVITY = "Building matrices"
 
 def load_corpus(work: Work, source: str) -> Corpus:
     version = f"{LAYOUT}-{corpus_version(source)}"
-    folder = _cache(source) / version
+    folder = cache_folder(source) / version
     with suppress(FileNotFoundError):
         return Corpus.load(folder)
     corpus = _build(work, source, version)
-    for stale in set(_cache(source).glob("*-*")) - {folder}:
+    for stale in set(cache_folder(source).glob("*-*")) - {folder}:
         shutil.rmtree(stale, ignore_errors=True)
     with suppress(OSError), tempfile.TemporaryDirectory(dir=folder.parent) as scratch:  # A cache may go unwritten.
         draft = Path(scratch) / "draft"
@@ -42,7 +42,7 @@ def prepare_part(work: Work, source: str, version: str, number: int, parts: int)
 
 
 def _build(work: Work, source: str, version: str) -> Corpus:
-    _cache(source).mkdir(parents=True, exist_ok=True)
+    cache_folder(source).mkdir(parents=True, exist_ok=True)
     parts = 1 + paper_counts()[source] // PAPERS_IN_A_PART
     if parts == 1:
         return Corpus.from_papers(_papers(work, source, 0, 1))
@@ -52,7 +52,7 @@ def _build(work: Work, source: str, version: str) -> Corpus:
 
 
 def _part(work: Work, source: str, version: str, number: int, parts: int) -> Part:
-    folder = _cache(source) / f"{version}-parts"
+    folder = cache_folder(source) / f"{version}-parts"
     folder.mkdir(parents=True, exist_ok=True)
     return Memory(folder).recall(f"{number}of{parts}", lambda: read_part(_papers(work, source, number, parts)))
 
@@ -65,5 +65,5 @@ def _papers(work: Work, source: str, number: int, parts: int) -> Iterator[Packed
         yield paper
 
 
-def _cache(source: str) -> Path:
+def cache_folder(source: str) -> Path:
     return Path(settings.LEAD_HOME) / "matrices" / source
