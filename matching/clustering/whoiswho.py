@@ -45,18 +45,15 @@ _decode_paper = msgspec.json.Decoder(Paper).decode
 
 
 def read_groups(path: Path) -> dict[str, list[list[str]]]:
-    """Name → lists of paper ids, from a flat list, a list a person, or the training layout's author id → list."""
-    layout = dict[str, list[Id | list[Id]] | dict[str, list[Id]]]
-    groups = {}
-    for name, entry in _read(path, layout, "names, each with its paper ids").items():
-        items = entry.values() if isinstance(entry, dict) else entry
-        groups[name] = [list(map(str, item)) if isinstance(item, list) else [str(item)] for item in items]
-    return groups
+    """Name → a list of paper ids a person, from that layout or the training layout's author id → list."""
+    people = _read(path, dict[str, list[list[Id]] | dict[str, list[Id]]], "names, each with a list of ids a person")
+    return {name: _lists(entry) for name, entry in people.items()}
 
 
 def read_names(path: Path) -> dict[str, list[str]]:
-    """Ids are sorted, so that the order of a labelled file tells a method nothing."""
-    return {name: sorted({paper for group in groups for paper in group}) for name, groups in read_groups(path).items()}
+    """From a flat list too. Ids are sorted, so that the order of a labelled file tells a method nothing."""
+    names = _read(path, dict[str, list[Id | list[Id]] | dict[str, list[Id]]], "names, each with its paper ids")
+    return {name: sorted({paper for group in _lists(entry) for paper in group}) for name, entry in names.items()}
 
 
 def read_papers(path: Path) -> dict[str, msgspec.Raw]:
@@ -95,6 +92,11 @@ def record(paper: Paper, name: str) -> Record:
         year=int(year) if year.isdecimal() else 0,
         references=[str(reference) for reference in paper.references or ()],
     )
+
+
+def _lists(entry: Any) -> list[list[str]]:
+    items = entry.values() if isinstance(entry, dict) else entry
+    return [list(map(str, item)) if isinstance(item, list) else [str(item)] for item in items]
 
 
 def _find(wanted: Name, names: list[Name]) -> tuple[int | None, Name]:

@@ -93,6 +93,7 @@ def test_names_with_no_paper_or_only_empty_ones_are_answered(tmp_path, files, me
         ("papers.json", '{"law-0": {', "papers.json is not a UTF-8 JSON object of paper ids"),
         ("papers.json", "{}", "has no usable paper"),
         ("truth.json", '{"other": []}', "has none of the names"),
+        ("truth.json", '{"ada_inventata": ["law-0", "law-1"]}', "a list of ids a person"),
         ("truth.json", "{}", "has none of the names"),
     ],
 )
