@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from matching.models import Position
@@ -57,15 +56,10 @@ class Axis(NamedTuple):
 
     def _draw(self, heights: dict[int, int], tallest: int) -> SafeString:
         step = WIDTH / (self.last - self.first + 1)
-        bars = (
-            (f"{(year - self.first) * step:.1f}", tallest - height, f"{step - 1.5:.1f}", height)
+        bars = "".join(
+            f'<rect x="{(year - self.first) * step:.1f}" y="{tallest - height:d}"'
+            f' width="{step - 1.5:.1f}" height="{height:d}"/>'
             for year, height in sorted(heights.items())
         )
-        return format_html(
-            '<svg class="chart years" viewBox="0 0 {} {}" height="{}" preserveAspectRatio="none" aria-hidden="true">'
-            "{}</svg>",
-            WIDTH,
-            tallest,
-            tallest,
-            format_html_join("", '<rect x="{}" y="{}" width="{}" height="{}"/>', bars),
-        )
+        size = f'viewBox="0 0 {WIDTH} {tallest:d}" height="{tallest:d}" preserveAspectRatio="none"'
+        return SafeString(f'<svg class="chart years" {size} aria-hidden="true">{bars}</svg>')  # numbers only

@@ -149,7 +149,7 @@ class Comparison:
         namesakes = namesakes_of(self.academic)
         if not namesakes.exists():
             return []
-        links = links_in_view(self.user, self.source, self.blind).select_related("profile")
+        links = links_in_view(self.user, self.blind).select_related("profile")
         owned = Prefetch("links", links, to_attr="owned")
         return list(namesakes.annotate(hidden=is_hidden(self.user, "pk")).prefetch_related(owned))
 
@@ -176,7 +176,7 @@ class Comparison:
     def _owners(self, summaries: Collection[Summary]) -> dict[str, Coauthor]:
         share = COAUTHORS_LOOKED_UP // max(len(summaries), 1)
         ids = {author_id for summary in summaries for author_id, _ in summary.coauthors.most_common(share)}
-        links = _links(self.source, self.blind).filter(profile__author_id__in=ids, whole=True)
+        links = _links(self.blind).filter(profile__source=self.source, profile__author_id__in=ids, whole=True)
         columns = ("profile__author_id", "academic__given", "academic__surname", "academic__field")
         return {
             author_id: Coauthor(f"{given} {surname}", field)
@@ -209,13 +209,12 @@ def is_hidden(user: User, academic: str = "academic") -> Exists:
     return Exists(hidden_from(user).filter(academic=OuterRef(academic)))
 
 
-def links_in_view(user: User, source: str, blind: bool) -> QuerySet[Link]:
-    return _links(source, blind).filter(~is_hidden(user))
+def links_in_view(user: User, blind: bool) -> QuerySet[Link]:
+    return _links(blind).filter(~is_hidden(user))
 
 
-def _links(source: str, blind: bool) -> QuerySet[Link]:
-    links = Link.objects.filter(profile__source=source)
-    return links.filter(origin=Link.Origin.REGISTRY) if blind else links
+def _links(blind: bool) -> QuerySet[Link]:
+    return Link.objects.filter(origin=Link.Origin.REGISTRY) if blind else Link.objects.all()
 
 
 def namesakes_of(academic: Academic) -> QuerySet[Academic]:

@@ -30,12 +30,18 @@ class Academic(models.Model):
     area = models.CharField(max_length=2, blank=True)
     field = models.TextField(blank=True)
     discipline = models.TextField(blank=True)
-    merged_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+    merged_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="+", db_index=False)
 
     objects = AcademicQuerySet.as_manager()
 
     class Meta:
-        indexes = [models.Index(fields=["merged_into", "university", "area"], name="academics_by_place")]
+        indexes = [
+            # Partial, or SQLite would go through it, and so through everyone, whenever a query says `present`.
+            models.Index(
+                fields=["merged_into"], condition=models.Q(merged_into__isnull=False), name="merged_academics"
+            ),
+            models.Index(fields=["university", "area", "merged_into"], name="academics_by_place"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.given} {self.surname}"

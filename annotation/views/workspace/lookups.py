@@ -66,8 +66,8 @@ def _hits(visit: Visit, case: Case) -> dict[str, Any]:
         return context | {"refusal": refusal}
     blind = bool(blind_purpose(request.user, case))
     owners = defaultdict(list)
-    links = links_in_view(request.user, case.source, blind).filter(
-        profile__author_id__in=[hit.author_id for hit in hits]
+    links = links_in_view(request.user, blind).filter(
+        profile__source=case.source, profile__author_id__in=[hit.author_id for hit in hits]
     )
     for link in links.exclude(academic=case.academic).select_related("academic", "profile"):
         owners[link.profile.author_id].append(link.academic)
