@@ -81,7 +81,7 @@ class Migration(migrations.Migration):
                 ('area', models.CharField(blank=True, max_length=2)),
                 ('field', models.TextField(blank=True)),
                 ('discipline', models.TextField(blank=True)),
-                ('merged_into', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='matching.academic')),
+                ('merged_into', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='matching.academic')),
             ],
         ),
         migrations.CreateModel(
@@ -323,7 +323,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='academic',
-            index=models.Index(fields=['merged_into', 'university', 'area'], name='academics_by_place'),
+            index=models.Index(condition=models.Q(('merged_into__isnull', False)), fields=['merged_into'], name='merged_academics'),
+        ),
+        migrations.AddIndex(
+            model_name='academic',
+            index=models.Index(fields=['university', 'area', 'merged_into'], name='academics_by_place'),
         ),
         migrations.AddIndex(
             model_name='byline',
