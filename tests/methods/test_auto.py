@@ -131,6 +131,16 @@ def test_the_share_of_right_candidates_is_measured_in_each_run(share):
     assert wrong <= 0.02
 
 
+def test_easy_rejections_do_not_pay_for_doubtful_links():
+    world = World(clarity=0.2, fields=MANY_FIELDS).crowd(150, 0.5)
+    for academic in range(160):
+        profile = world.profile(academic, field=LAW, papers=1, orcid=OTHER_ORCID)
+        world.academics[academic] = replace(world.academics[academic], orcid=ORCID)
+        world.candidate(academic, False, profile=profile)
+    outcomes = decide(world.problem()).outcomes
+    assert 0 < np.mean([1 - one.probability for one in outcomes if one.decision == Decision.MATCH]) <= 0.01
+
+
 def test_accepting_more_error_decides_more():
     world = World(clarity=0.15).crowd(200)
     shares = [world.score(decide(world.problem(), error=error))[0] for error in (0, 0.01, 0.05)]
@@ -173,7 +183,7 @@ def test_no_profile_vouches_for_itself():
 
 
 def test_a_profile_like_one_that_a_curator_rejected_loses_ground():
-    world = World().crowd(60)
+    world = World(fields=MANY_FIELDS).crowd(60)
     academic = world.academic(MATHS)
     rejected = Pair(academic, world.profile(academic, author="a colleague", papers=10))
     world.candidate(academic, author="a colleague", papers=3)
