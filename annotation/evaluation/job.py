@@ -18,6 +18,7 @@ from matching.cascade import Options, has_papers, read_options
 from matching.errors import Refused
 from matching.jobs import Work, submit
 from matching.jobs.board import name_of
+from matching.llm.server import is_configured
 from matching.methods import coupling
 from matching.methods.corpus import Corpus
 from matching.methods.problem import Pair
@@ -62,7 +63,8 @@ def evaluate(
         raise Refused(f"{gold} has no {Source(source).label} pair that is labelled right or wrong.")
     corpus = load_corpus(work, source)
     problem = given_pairs(source, corpus, pair_rows(scored))
-    bench = Bench(work, source, problem, np.array([label.answer == "yes" for label in scored]))
+    lead_alone = len(chosen) < len(METHODS) and not as_paper and not is_configured()
+    bench = Bench(work, source, problem, np.array([label.answer == "yes" for label in scored]), lead_alone)
     figures = {method: bench.in_full(settings) for method, settings in chosen.items()}
     years = next(iter(chosen.values())).years or coupling.last_years(corpus)
     return {

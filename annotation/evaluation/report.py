@@ -72,6 +72,8 @@ def warnings(result: Json) -> Iterator[str]:
     if result["as_paper"] and (result["pairs"], result["right"]) != (paper.PAIRS, paper.RIGHT):
         yield _("This is not the paper's gold standard, so its figures and these are not comparable.")
     yield from (f"{method}: {found['warning']}" for method, found in methods_run(result).items() if found["warning"])
+    if "lead" in result["methods"] and not result["methods"]["lead"]["llm"]:
+        yield _("Without an LLM, lead predicts as coupling does.")
     reasons: dict[str, list[str]] = {}
     for method in filter(result["not_run"].__contains__, METHODS):
         reasons.setdefault(result["not_run"][method], []).append(method)

@@ -41,6 +41,7 @@ class Bench:
     source: str
     problem: Problem
     truth: Flags
+    lead_alone: bool = False  # `lead` is scored as `link` runs it without an LLM
     _trials: dict[Options, Trial | str] = field(default_factory=dict)
     _outage: str = ""
 
@@ -92,7 +93,7 @@ class Bench:
         return {area: areas == area for area in np.unique(areas).tolist()}
 
     def _run(self, options: Options) -> Trial | str:
-        asks = options.method in NEED_AN_LLM
+        asks = options.method in NEED_AN_LLM and not (options.method == "lead" and self.lead_alone)
         if asks and (self._outage or not is_configured()):
             return self._outage or NO_LLM
         start = time.perf_counter()

@@ -64,11 +64,17 @@ def test_what_is_scored_is_never_learned_from(country, curator, monkeypatch):
     assert list(Link.objects.values()) == links
 
 
+def test_lead_is_scored_without_an_llm_when_it_is_picked_out(gold):
+    text = printed("--gold", gold, "--methods", "lead", "llm")
+    assert "lead | 100.0 | 33.3 | 50.0 | 60.0 |" in text
+    assert "Without an LLM, lead predicts as coupling does." in text
+
+
 def test_the_report_says_what_was_not_run_and_what_had_no_papers(gold):
-    text = printed("--gold", gold, "--methods", "coupling", "lead", "llm")
+    text = printed("--gold", gold)
     for part in (
         "Pairs with no papers to judge by: 1.",
-        "Not run: llm, lead. There is no LLM",
+        "Not run: llm, llm-enriched, lead. There is no LLM",
         "coupling | 100.0 | 33.3 | 50.0 | 60.0 |",
         "lead | not run |",
         "(Table 11)",

@@ -1,5 +1,3 @@
-import tempfile
-from pathlib import Path
 from typing import Any
 
 from django import forms
@@ -9,7 +7,7 @@ from annotation.audits import MOST_PAIRS, draw_audit, queue_pairs
 from annotation.models import Audit
 from matching.models import Source
 from matching.papers.reading import default_source
-from matching.spreadsheets import save
+from matching.uploads import on_disk
 
 
 class ShareForm(forms.Form):
@@ -52,6 +50,5 @@ class PairsForm(AuditForm):
 
     def queue(self, by: str) -> Audit:
         file = self.cleaned_data["file"]
-        with tempfile.TemporaryDirectory() as folder:
-            save(path := Path(folder) / "pairs", file.chunks())
+        with on_disk(file) as path:
             return queue_pairs(path, file.name, self.cleaned_data["source"], by)
