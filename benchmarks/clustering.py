@@ -5,7 +5,7 @@ Seconds are CPU seconds on one core, from undecoded papers to clusters; BOND's w
 
 import argparse
 import csv
-import tracemalloc
+import tempfile
 from pathlib import Path
 from statistics import fmean
 from time import process_time
@@ -14,6 +14,7 @@ import msgspec
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from benchmarks.processes import lead
 from matching.clustering import batch, scores, whoiswho
 from matching.clustering.settings import METHODS, Settings
 
@@ -47,11 +48,11 @@ def measure(shared: Path, method: str) -> None:
     print(f"{method}:", ", ".join(f"{name} {value:.3f}" for name, value in scores.mean(found)._asdict().items()))
     print(f"{method}: {clustering:.1f} s, {theirs / clustering:.1f} times as fast; word vectors {preparing:.0f} s")
     their_f1 = fmean(float(row["corrected_f1"]) for row in scoring.values())
-    print(f"authors' code, corrected: f1 {their_f1:.3f}, {theirs:.0f} s")
+    print(f"authors' code, corrected: f1 {their_f1:.3f}, {theirs:.0f} s (recorded in reference.tsv, not run here)")
 
 
 def invented_block(count: int = 10_000, people: int = 200) -> dict[str, msgspec.Raw]:
-    """Papers with abstracts, of whom every fiftieth is a collaboration's, with 3,000 authors."""
+    """Papers with abstracts, of which every fiftieth is a collaboration's, with 3,000 authors."""
     random = np.random.default_rng(0)
     vocabulary = np.array(["".join(letters) for letters in random.choice(list("abcdefghilmnoprtu"), (40_000, 6))])
     papers = {}
@@ -67,13 +68,13 @@ def invented_block(count: int = 10_000, people: int = 200) -> dict[str, msgspec.
 
 
 def measure_large() -> None:
-    tracemalloc.start()
     papers = invented_block()
-    [(_, clusters)] = batch.cluster_names({"wei_wang": list(papers)}, papers, batch.auto_task)
-    peak = tracemalloc.get_traced_memory()[1]
-    print(
-        f"auto: {len(papers):,} papers of one name in {len(clusters)} clusters, {peak / 2**20:.0f} MB allocated at most"
-    )
+    with tempfile.TemporaryDirectory() as home:
+        files = {name: Path(home, f"{name}.json") for name in ("names", "papers", "out")}
+        files["names"].write_bytes(msgspec.json.encode({"wei_wang": list(papers)}))
+        files["papers"].write_bytes(msgspec.json.encode(papers))
+        run = lead("cluster", *(f"--{name}={path}" for name, path in files.items()), environment={"LEAD_HOME": home})
+    print(f"auto: {len(papers):,} papers of 200 people in {run.result['clusters']} clusters, {run}")
 
 
 def main() -> None:

@@ -38,7 +38,8 @@ ROUNDS = 4
 
 
 def sizes(problem: Problem, pairs: Sequence[Pair]) -> Array:
-    return np.diff(problem.corpus.papers_of.indptr)[problem.corpus.rows(pair.profile for pair in pairs)]
+    counts: Array = np.diff(problem.corpus.papers_of.indptr)[problem.corpus.rows(pair.profile for pair in pairs)]
+    return counts
 
 
 def couples(problem: Problem, pairs: Sequence[Pair], one_area: bool, seed: int) -> list[tuple[Pair, Pair]]:
@@ -111,7 +112,7 @@ def train(problem: Problem) -> None:
     mixes.append(np.vstack(mixes[:36:3]))
     whole[-1][:, -len(UNKNOWN) :] = mixes[-1][:, -len(UNKNOWN) :] = UNKNOWN
     negatives, positives = np.vstack([whole[0]] * 2 + whole), np.vstack(mixes)
-    is_mixed = np.repeat(np.float32([0, 1]), [len(negatives), len(positives)])
+    is_mixed = np.repeat(np.arange(2, dtype=np.float32), [len(negatives), len(positives)])
     network = fit(np.vstack([negatives, positives]), is_mixed, np.ones_like(is_mixed), 4, penalty=3, passes=60)
     allowed = int(FALSE_ALARMS * (sizes(problem, problem.seeds) >= 5).sum())
     bar = np.sort(network(whole[0]))[-allowed - 1]

@@ -1,7 +1,7 @@
-"""Rebuilds matching/clustering/auto.npz: python -m benchmarks.train_clustering [../shared] [--validate]
+"""Rebuilds matching/clustering/*.npz: python -m benchmarks.train_clustering [../shared] [--validate]
 
-The network learns from the states that merging really passes through: first when the truth guides it, then when the
-network itself does. It sees no scoring name. Papers with references come from the link benchmark's seeds.
+The networks learn from the states that merging really passes through: first when the truth guides it, then when they
+themselves do. They see no scoring name. Papers with references come from the link benchmark's seeds.
 """
 
 import argparse
@@ -23,6 +23,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.clustering import SETS, reference
 from matching.clustering import auto, whoiswho
+from matching.clustering.advice import MODELS, Adviser, Proposals, in_context
 from matching.clustering.network import Floats, Network
 from matching.clustering.records import Labels, Name, Record, grouped, record_of
 from matching.clustering.scores import score
@@ -49,7 +50,6 @@ class Rows(NamedTuple):
     features: Floats
     same: Floats
     weights: Floats
-    folds: Labels
 
 
 def labelled_names(shared: Path) -> Iterator[tuple[str, int, People]]:
@@ -73,7 +73,7 @@ def invented_names(shared: Path, random: np.random.Generator) -> Iterator[tuple[
     with gzip.open(folder / "papers.jsonl.gz") as lines:
         for paper in map(msgspec.json.Decoder(Paper).decode, lines):
             for place, author in enumerate(paper.authors):
-                if author.id in seeds:
+                if author.id and author.id in seeds:
                     written[author.id].append((paper, place))
     for number in range(36):
         name = Name(("a",) if number % 2 else ("anna",), "rossi" if number % 4 < 2 else "example")
@@ -115,6 +115,11 @@ def variations(people: People, random: np.random.Generator) -> Iterator[People]:
             blank = Record(Name((), ""))._asdict()
             dropped = {field: blank[field] for field, chance in LEFT_OUT.items() if random.random() < chance}
             yield [[record._replace(**dropped) for record in papers if random.random() < 0.8] for papers in sample]
+            # Each of these is strong enough to go on alone.
+            for kept in ("references", "coauthors"):
+                if getattr(sample[0][0], kept) and random.random() < (0.7 if kept == "references" else 0.1):
+                    dropped = {field: blank[field] for field in LEFT_OUT if field != kept}
+                    yield [[record._replace(**dropped) for record in papers] for papers in sample]
 
 
 def example(source: str, fold: int, people: People) -> Example:
@@ -125,11 +130,11 @@ def example(source: str, fold: int, people: People) -> Example:
     return Example(source, fold, block, labels[order], min(1.0, len(labels) / 60))
 
 
-def visit(example: Example, network: Network | None, random: np.random.Generator) -> list[Rows]:
+def visit(example: Example, random: np.random.Generator, alone: Network | None, together: Network | None) -> list[Rows]:
     """Merges one block and notes what was proposed, with what the answer should have been."""
     seen = []
 
-    def judge(proposals: auto.Proposals) -> Floats:
+    def judge(proposals: Proposals) -> Floats:
         sizes = np.bincount(proposals.labels)
         shares = csr_array((1 / sizes[proposals.labels], (proposals.labels, example.people))).toarray()
         same = (shares[proposals.small] * shares[proposals.large]).sum(axis=1)
@@ -138,19 +143,18 @@ def visit(example: Example, network: Network | None, random: np.random.Generator
         chance = np.minimum(1, stakes / stakes.sum() * ROWS_A_ROUND * example.weight * len(example.people) ** 0.5 / 8)
         kept = random.random(len(same)) < chance
         weights = np.sqrt(stakes / chance / len(example.people)) * example.weight
-        seen.append(Rows(proposals.features[kept], same[kept], weights[kept], np.full(kept.sum(), example.fold)))
-        if network:
-            return network(proposals.features)
         nearness = proposals.features[:, : len(VIEWS)].sum(axis=1)
-        guided: Floats = same * (0.5 + 0.5 * np.tanh(nearness))
-        return guided
+        first: Floats = alone(proposals.features) if alone else same * (0.5 + 0.5 * np.tanh(nearness))
+        features = in_context(proposals, first)
+        seen.append(Rows(features[kept], same[kept], weights[kept]))
+        return together(features) if together else first
 
     auto.merge(example.block, judge)
     return seen
 
 
 def fit(
-    features: Floats, same: Floats, weights: Floats, members: int = 4, penalty: float = 0.3, passes: int = 8
+    features: Floats, same: Floats, weights: Floats, members: int = 4, penalty: float = 1.5, passes: int = 6
 ) -> Network:
     """The mean logit of a few networks, which is itself one wider network."""
     centre, spread = features.mean(axis=0), features.std(axis=0) + np.float32(0.05)
@@ -167,18 +171,23 @@ def fit(
     return Network(hidden, bias, output / members, offset.mean(keepdims=True))
 
 
-def train(examples: Sequence[Example], random: np.random.Generator) -> Network:
-    network, seen = None, []
-    for members in (1, 2, 6):
-        seen += [rows for example in examples for rows in visit(example, network, random)]
+def train(examples: Sequence[Example], random: np.random.Generator) -> Adviser:
+    def visits(alone: Network | None = None, together: Network | None = None) -> list[Rows]:
+        return [rows for example in examples for rows in visit(example, random, alone, together)]
+
+    def fitted(seen: list[Rows], members: int, width: int | None = None) -> Network:
         rows = Rows(*map(np.concatenate, zip(*seen, strict=True)))
-        network = fit(rows.features, rows.same, rows.weights, members)
-    assert network
-    return network
+        return fit(rows.features[:, :width], rows.same, rows.weights, members)
+
+    width = auto.propose(examples[0].block, examples[0].block.known_groups()).features.shape[1]
+    seen = visits()
+    alone = fitted(seen + visits(fitted(seen, 1, width)), 2, width)
+    seen = visits(alone)
+    return Adviser(alone, fitted(seen + visits(alone, fitted(seen, 1)), 6))
 
 
-def f1(example: Example, network: Network, bars: Sequence[float] = auto.BARS) -> float:
-    found = auto.merge(example.block, lambda proposals: network(proposals.features), bars)
+def f1(example: Example, judge: auto.Judge, bars: Sequence[float] = auto.BARS) -> float:
+    found = auto.merge(example.block, judge, bars)
     papers = [str(paper) for paper in range(len(found))]
     return score(grouped(papers, found), grouped(papers, example.people)).f1
 
@@ -197,12 +206,14 @@ def main() -> None:
     ]
     examples = [example(*entry) for entry in varied if any(entry[2])]
     if not options.validate:
-        train(examples, random).save(auto.MODEL)
+        adviser = train(examples, random)
+        for network, path in zip((adviser.alone, adviser.together), MODELS, strict=True):
+            network.save(path)
         return
-    networks = [train([each for each in examples if each.fold != fold], random) for fold in range(FOLDS)]
+    advisers = [train([each for each in examples if each.fold != fold], random) for fold in range(FOLDS)]
     for source in (*SETS, "scopus"):
         held_out = [example(*entry) for entry in names if entry[0] == source and sum(map(len, entry[2])) >= 30]
-        print(f"{source}: F1 {fmean(f1(each, networks[each.fold]) for each in held_out):.3f}, {len(held_out)} names")
+        print(f"{source}: F1 {fmean(f1(each, advisers[each.fold]) for each in held_out):.3f}, {len(held_out)} names")
 
 
 if __name__ == "__main__":

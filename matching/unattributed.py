@@ -89,8 +89,8 @@ def _profiles(block: Block) -> Iterator[tuple[int, Printed, str]]:
     bylines, records = [], []
     for keys in chunks(sorted(block.waiting | block.clustered)):
         rows = visible_papers().filter(key__in=keys).order_by("key").values_list("key", "record", "references")
-        for key, *stored in rows:
-            packed = unpack(*stored)
+        for key, record, references in rows:
+            packed = unpack(bytes(record), bytes(references))
             for place, author in enumerate(packed.paper.authors):
                 name = author.given or "", author.surname or ""
                 if name in block.names and (not author.id or is_cluster(author.id)):

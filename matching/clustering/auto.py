@@ -1,23 +1,21 @@
-"""The `auto` method: merge clusters in rounds, surest first, as a small trained network advises.
+"""The `auto` method: merge clusters in rounds, surest first, as small trained networks advise.
 
-The network compares whole clusters, not single papers. It is told how much each has to show in every view and how
+They compare whole clusters, not single papers. They are told how much each has to show in every view and how
 well each resembles the others, so one model serves records with nothing but titles and those with everything.
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache
 from itertools import product, starmap
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array, eye_array, hstack
 
-from matching.clustering.network import Floats, Network
+from matching.clustering.advice import Proposals, adviser
+from matching.clustering.network import Floats
 from matching.clustering.records import Labels, Name, Record
 from matching.clustering.views import COMMON_SURNAMES, VIEWS, incidence, view_matrices
 
-MODEL = Path(__file__).with_name("auto.npz")
 # A merge must be this probable: the rounds go down the list, and stay at its end while anything merges.
 BARS = (0.97, 0.95, 0.92, 0.88, 0.82, 0.75, 0.67, 0.6, 0.52, 0.45, 0.38, 0.3)
 # The list ends below even odds, since a cluster that is little like any other still has an owner. That maximises F1;
@@ -26,6 +24,8 @@ CAREFUL_BARS = tuple(bar for bar in BARS if bar >= 0.6)
 NEIGHBOURS = 8
 LARGEST = 2  # these are always considered: a stray paper most often belongs to a prolific person
 CELLS = 1 << 20  # of a view's cluster × cluster table held at once
+BROAD_TOPICS, TOPICS = 6, 24
+VIEW_WEIGHTS = np.array(list(VIEWS.values()), np.float32)
 
 
 class Identity(NamedTuple):
@@ -39,25 +39,11 @@ class Identity(NamedTuple):
         return self.name.may_be(other.name) and all(one == two for one, two in known if one and two)
 
 
-class Proposals(NamedTuple):
-    """Merges to consider, each of a cluster into one that is at least as large."""
-
-    labels: Labels  # each paper's present cluster
-    small: Labels
-    large: Labels
-    features: Floats
-
-
 Judge = Callable[[Proposals], Floats]
 
 
 def cluster(records: Sequence[Record], bars: Sequence[float] = BARS) -> Labels:
-    return merge(Block(records), lambda proposals: network()(proposals.features), bars)
-
-
-@cache
-def network() -> Network:
-    return Network.load(MODEL)
+    return merge(Block(records), adviser(), bars)
 
 
 class Block:
@@ -73,6 +59,7 @@ class Block:
         self.common = np.mean([record.name.surname in COMMON_SURNAMES for record in records])
         self.abbreviated = np.mean([record.name.is_abbreviated for record in records])
         self.identities = [Identity(record.name, record.orcid, record.profile) for record in records]
+        self.topics = _topics(_vectors(self, eye_array(len(records), dtype=np.float32, format="csr"))[0])
 
     def known_groups(self) -> Labels:
         """Papers start apart, unless they share a profile or an ORCID."""
@@ -121,16 +108,18 @@ def propose(block: Block, labels: Labels) -> Proposals:
         [np.log1p(norms), np.sqrt(best), np.sqrt(usual), np.log(sizes), sizes / papers, team, span]
     ).astype(np.float32)
     whole = [np.log(papers), np.log(count), (sizes**2).sum() / papers**2, block.common, block.abbreviated]
+    topics = [_unit(members @ each) for each in block.topics]
     features = np.column_stack(
         [
             np.sqrt(cosines),
             np.log1p(cosines * norms[small] * norms[large]),
             cosines / (best[small] + 0.01),
+            *((each[small] * each[large]).sum(axis=1) for each in topics),
             np.arcsinh(np.nan_to_num(gap) / 3),
             np.abs(team[small] - team[large]).astype(np.float32),
             each[small],
             each[large],
-            np.tile(np.float32(whole), (len(small), 1)),
+            np.tile(np.array(whole, np.float32), (len(small), 1)),
         ]
     )
     return Proposals(labels, small, large, features)
@@ -150,6 +139,33 @@ def _vectors(block: Block, members: csr_array) -> tuple[csr_array, Floats]:
     shared = holders > 1
     parts = (weights / norms[rows])[shared], (rows[shared], terms[shared])
     return csr_array(parts, (len(norms), pooled.shape[1])), norms.reshape(count, -1)
+
+
+def _topics(vectors: csr_array) -> tuple[Floats, Floats]:
+    """A broad and a fine spectral embedding of the papers, which brings together those that share only neighbours."""
+    entries = vectors.tocoo()
+    rows, views = np.divmod(entries.row, len(VIEWS))
+    shape = vectors.shape[0] // len(VIEWS), vectors.shape[1]
+    papers = csr_array((entries.data * np.sqrt(VIEW_WEIGHTS)[views], (rows, entries.col)), shape)
+    own = papers.power(2).sum(axis=1)[:, None]
+
+    def spread(values: Floats) -> Floats:
+        to_others: Floats = papers @ (papers.T @ values) - own * values
+        return to_others
+
+    degrees = np.maximum(spread(np.ones_like(own)), 0)
+    scale = (degrees + 0.05 * degrees.mean() + 1e-3) ** -0.5
+    embedding = np.random.default_rng(0).standard_normal((len(own), TOPICS), np.float32)
+    for _ in range(8):
+        basis = np.linalg.qr(embedding)[0]
+        embedding = scale * spread(scale * basis) + 0.2 * basis
+    embedding = embedding @ np.linalg.eigh(basis.T @ embedding)[1][:, ::-1]
+    return _unit(embedding[:, :BROAD_TOPICS]), _unit(embedding)
+
+
+def _unit(rows: Floats) -> Floats:
+    unit: Floats = rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-9)
+    return unit
 
 
 def _neighbours(vectors: csr_array, sizes: Labels) -> tuple[Labels, Labels, Floats, Floats, Floats]:

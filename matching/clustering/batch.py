@@ -52,8 +52,8 @@ def cluster_files(
     if rejected and not any(usable.values()):
         raise Refused(f"{papers_path} has no usable paper of {names_path}. {rejected[0]['reason']}.")
 
+    prepare: Callable[[list[Record]], Task] = auto_task
     if method == "auto":
-        prepare = auto_task
         jobs = jobs or (cpu_count() if sum(map(len, names.values())) >= PAPERS_WORTH_PROCESSES else 1)
     else:
         progress("Training word vectors", 0, None)

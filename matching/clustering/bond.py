@@ -59,7 +59,8 @@ class Attention(nn.Module):
             scores = functional.leaky_relu((nodes @ (weight @ target))[:, None] + nodes @ (weight @ source), 0.2)
             gathered.append(torch.softmax(scores + barred, dim=1) @ nodes)
         rows = torch.cat([*gathered, nodes.new_ones(len(nodes), 1)], dim=1)
-        return rows, torch.vstack([torch.block_diag(*weights) if weights[1:] else self.weight, self.bias])
+        weight = torch.block_diag(*weights) if weights[1:] else self.weight  # type: ignore[no-untyped-call]
+        return rows, torch.vstack([weight, self.bias])
 
 
 class Model(nn.Module):

@@ -89,5 +89,4 @@ def _overlap(rows: Iterable[Iterable[Hashable]]) -> Floats:
 
 def _jaccard(overlap: Floats) -> Floats:
     sizes = overlap.diagonal()
-    index: Floats = overlap / np.maximum(sizes[:, None] + sizes - overlap, 1)
-    return index
+    return (overlap / np.maximum(sizes[:, None] + sizes - overlap, 1)).astype(np.float32, copy=False)

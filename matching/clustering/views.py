@@ -23,19 +23,20 @@ COMMON_SURNAMES = word_set("""
     singh anderson brown davis johnson jones martin miller smith taylor thomas williams wilson garcia gonzalez lopez
     martinez muller rodriguez santos schmidt silva bianchi ferrari rossi russo
 """)
-VIEWS = (
-    "rare co-authors",
-    "common co-authors",
-    "co-authors in full",
-    "organisation words",
-    "organisation phrases",
-    "title words",
-    "all words",
-    "phrases",
-    "venue",
-    "venue words",
-    "references",
-)
+# With each one's weight in the papers' topics. In a merge, the networks weigh them.
+VIEWS = {
+    "rare co-authors": 1.0,
+    "common co-authors": 0.5,
+    "co-authors in full": 0.5,
+    "organisation words": 0.5,
+    "organisation phrases": 0.5,
+    "title words": 0.5,
+    "all words": 1.0,
+    "phrases": 0.5,
+    "venue": 0.3,
+    "venue words": 0.3,
+    "references": 1.0,
+}
 
 
 def view_matrices(records: Sequence[Record]) -> list[csr_array]:

@@ -112,7 +112,7 @@ class _Detector:
         suspects: list[_Suspect | None] = [None] * len(profiles)
         for cuts in splits.propose(self._views, profiles, cases):
             probabilities = self._network(np.hstack([cuts.features, np.tile(UNKNOWN, (len(cuts.places), 1))]))
-            for row in np.flatnonzero(probabilities > SUSPICION):
+            for row in np.flatnonzero(probabilities > SUSPICION).tolist():
                 parts = cuts.small[row], cuts.large[row], cuts.features[row]
                 suspects[cuts.places[row]] = _Suspect(*(part.tobytes() for part in parts))
         return suspects

@@ -1,7 +1,9 @@
+import numpy as np
 import pytest
 
 from benchmarks.clustering import SETS, reference
 from matching.clustering import auto, batch, scores, whoiswho
+from matching.clustering.advice import Proposals, adviser, in_context
 from matching.clustering.records import grouped, parse_name, record_of
 from matching.sources.paper import pack
 from tests.clustering.people import papers_of, record
@@ -31,9 +33,16 @@ def test_a_rare_coauthor_counts_for_more_than_a_common_one():
         pair = [record(coauthors=[coauthor], title=title) for title in ("Thin films", "Roman law")]
         block = auto.Block(pair + records("music", 4) + records("botany", 4))
         proposals = auto.propose(block, block.known_groups())
-        return auto.network()(proposals.features)[(proposals.small == 1) & (proposals.large == 0)].item()
+        return adviser()(proposals)[(proposals.small == 1) & (proposals.large == 0)].item()
 
     assert chance("Q. Zampanaro") > chance("Y. Wang")
+
+
+def test_a_merge_is_told_of_partners_that_agree_and_of_those_that_compete():
+    small, large = np.array([[1, 0], [2, 0], [2, 1], [3, 1]]).T
+    proposals = Proposals(np.arange(4), small, large, np.zeros((4, 0)))
+    likeliest, agreeing, competing = in_context(proposals, np.array([0.4, 0.5, 0.8, 0.6]))[0, :3]
+    assert (likeliest, agreeing, competing) == pytest.approx((0.8, 0.8 * 0.5, 0.6))
 
 
 def test_references_alone_tell_people_apart():
