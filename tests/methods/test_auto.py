@@ -222,7 +222,10 @@ def test_namesakes_abroad_do_not_teach_that_being_abroad_is_usual():
         world.candidate(pair.academic, False, field=world.academics[pair.academic].field, place="abroad")
     for field in FIELDS * 6:
         world.candidate(world.academic(field), False, field=field, place="abroad")
-    abroad = decide(world.problem()).outcomes[100:]
+    visit = world.candidate(world.academic(MATHS), papers=3, place="abroad")
+    outcomes = decide(world.problem()).outcomes
+    abroad = outcomes[100:visit]
+    assert outcomes[visit].probability > max(outcome.probability for outcome in abroad)
     assert {outcome.reason for outcome in abroad} == {Reason.ELSEWHERE}
     assert np.mean([outcome.predicted for outcome in abroad]) < 0.2
 

@@ -18,6 +18,7 @@ from matching.registry.universities import is_known, universities_at, universiti
 
 MISSING = -1
 SLACK_YEARS = 3  # between a post and the papers that come of it
+SUBSTANTIAL = 5  # papers with an affiliation; fewer may all come of one visit, so their place is weighed apart
 NAME_LEVELS = {Fit.EXACT: 0, Fit.FIRST_NAME: 1, Fit.SWAPPED: 1, Fit.PART_OF_SURNAME: 1, Fit.INITIALS: 2, Fit.LOOSE: 3}
 
 
@@ -69,10 +70,11 @@ class Identity(NamedTuple):
         return Place.CITY if self.in_city else Place.ELSEWHERE
 
     @property
-    def levels(self) -> tuple[int, int, int]:
-        """Name, place and years, each from the best agreement down."""
+    def levels(self) -> tuple[int, int, int, int]:
+        """Name, a substantial profile's place, a small one's, and years, each from the best agreement down."""
         name = NAME_LEVELS.get(self.fit, 4) if self.printed else MISSING
-        return name, self.place, int(self.years.gap > SLACK_YEARS) if self.years else MISSING
+        places = (self.place, MISSING) if self.affiliated >= SUBSTANTIAL else (MISSING, self.place)
+        return name, *places, int(self.years.gap > SLACK_YEARS) if self.years else MISSING
 
 
 def identify(corpus: Corpus, claims: Sequence[tuple[Person, int]], name: str = "identities") -> list[Identity]:
@@ -87,7 +89,7 @@ def identify(corpus: Corpus, claims: Sequence[tuple[Person, int]], name: str = "
 
 
 def levels_of(identities: Sequence[Identity]) -> Array:
-    return np.array([identity.levels for identity in identities], np.intp).reshape(-1, 3)
+    return np.array([identity.levels for identity in identities], np.intp).reshape(-1, 4)
 
 
 class _Bylines:
@@ -137,7 +139,7 @@ class _Bylines:
 
 
 def is_away(levels: Array) -> Array:
-    away: Array = levels[:, 1] >= Place.CITY
+    away: Array = levels[:, 1:3].max(1) >= Place.CITY
     return away
 
 

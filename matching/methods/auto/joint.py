@@ -15,7 +15,7 @@ from matching.methods.auto.arrays import Array
 
 ROUNDS, SETTLED = 100, 1e-3
 IMPOSSIBLE = -200.0
-GUESS_SEEDS = 100  # with so many, a candidate's place counts half as much as a seed's
+GUESS_SEEDS = 100  # with so many, a substantial candidate's place counts half as much as a seed's
 
 # Where the fit starts, and stays in a small run. Each counts for PRIOR_WEIGHT candidates.
 PRIOR_WEIGHT = 20
@@ -23,9 +23,10 @@ MAIN_ODDS = np.array([1.4, -1.0, -0.5, 0, 0, 0, 0])  # for the columns of Lineup
 STRAY_ODDS = np.array([-0.5, -0.3, 0, 0, 0])
 STRANGER_KINDS = np.array([0.01, 0.3, 0.64, 0.05])  # as in Taxonomy.strangers
 SPLIT_STRANGERS = 0.1
-OWN_LEVELS = ([0.85, 0.08, 0.055, 0.013, 0.002], [0.85, 0.09, 0.03, 0.03], [0.9, 0.1])  # as in Identity.levels
-STRAY_LEVELS = ([0.65, 0.15, 0.15, 0.045, 0.005], [0.7, 0.05, 0.1, 0.15], [0.7, 0.3])
-STRANGER_LEVELS = ([0.78, 0.08, 0.08, 0.03, 0.03], [0.74, 0.09, 0.05, 0.12], [0.8, 0.2])
+# As in Identity.levels.
+OWN_LEVELS = ([0.85, 0.08, 0.055, 0.013, 0.002], [0.85, 0.09, 0.03, 0.03], [0.85, 0.03, 0.04, 0.08], [0.9, 0.1])
+STRAY_LEVELS = ([0.65, 0.15, 0.15, 0.045, 0.005], [0.7, 0.05, 0.1, 0.15], [0.72, 0.03, 0.1, 0.15], [0.7, 0.3])
+STRANGER_LEVELS = ([0.78, 0.08, 0.08, 0.03, 0.03], [0.74, 0.09, 0.05, 0.12], [0.77, 0.03, 0.05, 0.15], [0.8, 0.2])
 # Some academics have no profile, and some strangers are of their field, however rarely a run can tell.
 SUREST_MAIN, FEWEST_COLLEAGUES = 0.99, 0.005
 
@@ -132,7 +133,7 @@ def fit_rates(lineup: Lineup, further: Array, seed_levels: Array) -> Rates:
     """Seeds show how a right profile's name and places look, and curators' rejections how a wrong one's do."""
     rates, undecided, previous = Rates(), ~lineup.confirmed & ~lineup.rejected, np.zeros(len(further))
     # The more seeds, the less guessed places count: namesakes abroad must not teach that being abroad is usual.
-    guesses = np.array([1, GUESS_SEEDS / (GUESS_SEEDS + len(seed_levels)), 1])
+    guesses = np.array([1, GUESS_SEEDS / (GUESS_SEEDS + len(seed_levels)), 1, 1])
     own_levels = np.vstack([lineup.levels, seed_levels])
     for _ in range(ROUNDS):
         beliefs = believe(lineup, rates, further)
