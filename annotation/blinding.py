@@ -33,5 +33,7 @@ def hidden_profiles(hidden: QuerySet[Case]) -> QuerySet[Profile]:
 
 def blind_purpose(user: User, case: Case) -> str:
     """The blind review for which the case is hidden from this user, if it is."""
+    if case.state != Case.State.SECOND and not AuditItem.objects.waiting().filter(case=case).exists():
+        return ""  # as for most cases, at a fraction of the cost of the query below
     audited = hidden_from(user).filter(pk=case.pk).annotate(audited=may_audit(user)).values_list("audited", flat=True)
     return next((Purpose.AUDIT.value if found else Purpose.SECOND.value for found in audited), "")

@@ -14,7 +14,7 @@ from annotation.models import AuditItem, Case, JudgedPair, Judgement, Purpose, S
 from annotation.models.judgements import key_of
 from annotation.sheets import Column, Sheet, require_role, sheets
 from lead_site.models import User
-from matching.models import Candidate, Link, Run
+from matching.models import Academic, Candidate, Link, Run
 
 State, Reason = Case.State, Case.Reason
 CLAIM_LASTS = timedelta(minutes=15)
@@ -59,8 +59,10 @@ class Queue:
         return cases.order_by("-priority", "academic_id")
 
     def narrowed(self) -> QuerySet[Case]:
-        filters = {"source": self.source, "academic__university": self.university, "academic__area": self.area}
-        return Case.objects.filter(**{name: value for name, value in filters.items() if value})
+        cases = Case.objects.filter(source=self.source) if self.source else Case.objects.all()
+        place = {name: value for name, value in (("university", self.university), ("area", self.area)) if value}
+        # As a join, this would look up the academic of every case in the queue.
+        return cases.filter(academic__in=Academic.objects.filter(**place)) if place else cases
 
     def open_to(self, curator: User) -> QuerySet[Case]:
         """Without those that a colleague holds, that the curator has skipped, or cannot judge with fresh eyes."""

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from django.db.models import Exists, OuterRef, Prefetch, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, QuerySet, prefetch_related_objects
 from django.utils.safestring import SafeString
 
 from annotation.blinding import hidden_from
@@ -145,13 +145,14 @@ class Comparison:
         ]
 
     @cached_property
-    def namesakes(self) -> list[Academic]:
+    def namesakes(self) -> Sequence[Academic]:
         namesakes = namesakes_of(self.academic)
         if not namesakes.exists():
             return []
-        links = links_in_view(self.user, self.blind).select_related("profile")
-        owned = Prefetch("links", links, to_attr="owned")
-        return list(namesakes.annotate(hidden=is_hidden(self.user, "pk")).prefetch_related(owned))
+        found = list(namesakes.annotate(hidden=is_hidden(self.user, "pk")))
+        owned = Prefetch("links", _links(self.blind).select_related("profile"), to_attr="owned")
+        prefetch_related_objects([other for other in found if not other.hidden], owned)
+        return found
 
     @cached_property
     def career(self) -> list[tuple[Stay, SafeString]]:
