@@ -1,7 +1,7 @@
 from typing import Any
 
 import django_filters
-from django.db.models import QuerySet
+from django.db.models import F, Min, QuerySet
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import mixins, serializers
 
@@ -59,7 +59,16 @@ class CandidateFilter(django_filters.FilterSet):  # type: ignore[misc]
 
     def filter_queryset(self, candidates: QuerySet[Candidate]) -> Any:
         run = Run.objects.current(self.form.cleaned_data["source"] or default_source())
-        return super().filter_queryset(candidates.filter(run=run) if run else candidates.none())
+        return super().filter_queryset(self._of_run(candidates, run) if run else candidates.none())
+
+    def _of_run(self, candidates: QuerySet[Candidate], run: Run) -> QuerySet[Candidate]:
+        if self.form.cleaned_data["academic"] or self.form.cleaned_data["author_id"]:
+            return candidates.filter(run=run)
+        # Kept off the run's index, the database reads rows in order and stops at the page's end, and sorts nothing.
+        in_order = candidates.alias(of=F("run") + 0).filter(of=run.pk)
+        if "cursor" in self.data:
+            return in_order
+        return in_order.filter(pk__gte=run.candidates.aggregate(first=Min("pk", default=0))["first"])
 
     def as_they_are(self, candidates: QuerySet[Candidate], name: str, source: str) -> QuerySet[Candidate]:
         return candidates

@@ -46,11 +46,13 @@ def test_pages_give_each_row_once_in_a_number_of_queries_that_does_not_grow(cura
         answer(curator, person, {str(number): "yes"})
     release, api = freeze(About("v1")), Api(curator)
     for address in ("academics", "candidates", "cases", "judgements", f"releases/{release.pk}/labels"):
-        page, rows = api.read(address, limit=2), []
-        while rows.extend(page["results"]) or page["next"]:
-            with CaptureQueriesContext(connection) as few:
-                page = api.get(page["next"]).json()
-        queries = len(few)
+        api.read(address)  # The day's first use of a token is recorded.
+        with CaptureQueriesContext(connection) as few:
+            page = api.read(address, limit=2)
+        queries, rows = len(few), page["results"]
+        while page["next"]:
+            page = api.get(page["next"]).json()
+            rows += page["results"]
         with CaptureQueriesContext(connection) as many:
             assert api.rows(address) == rows and len(rows) == 7
         assert len(many) == queries
