@@ -181,6 +181,7 @@ function drawGroups() {
   one("#ticked").value = all("#papers input.paper:checked").length;
   for (const group of all("#papers section")) {
     const boxes = listed(group);
+    one("output", group).value = boxes.length;
     one("input.group", group).checked = boxes.length && boxes.every((box) => box.checked);
   }
 }
