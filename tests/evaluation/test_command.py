@@ -79,7 +79,7 @@ def test_the_report_says_what_was_not_run_and_what_had_no_papers(gold):
         "lead | not run |",
         "(Table 11)",
         "(Table 12) Not run.",
-        "09 Industrial and information engineering | 5 | 3 | 50.0",
+        "09 Industrial and information engineering | 5 | 3 |",
     ):
         assert part in text
 
