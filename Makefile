@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+CATALOGUE := lead_site/locale/it/LC_MESSAGES/django
+UNTRANSLATED := benchmarks docs tests
 
-.PHONY: install demo test test-llm lint bench bench-national
+.PHONY: install demo test test-llm lint translations bench bench-national
 
 install: .venv/installed
 
@@ -19,6 +21,11 @@ lint: .venv/installed-for-tests
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Needs GNU gettext. The compiled catalogue is committed, so that users do not.
+translations: .venv/installed
+	$(BIN)/python manage.py makemessages --locale it --no-location --no-obsolete --no-wrap $(addprefix --ignore=,$(UNTRANSLATED))
+	msgfmt --check-format --statistics --output-file $(CATALOGUE).mo $(CATALOGUE).po
 
 bench: .venv/installed
 	$(BIN)/python -m benchmarks.baseline

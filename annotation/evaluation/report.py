@@ -92,6 +92,7 @@ def tables(result: Json) -> Iterator[Table]:
     if not run:
         return
     yield Table(
+        # xgettext: no-python-format
         _("95% intervals"),
         [_("Method"), *_measure_names()],
         [[method, *(_interval(found["intervals"][name]) for name in MEASURES)] for method, found in run.items()],

@@ -4,10 +4,12 @@ from collections import Counter
 from datetime import timedelta
 
 from django import template
+from django.template.defaultfilters import stringfilter
 from django.utils import timezone
 from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
+from annotation.stored_messages import translated
 from matching.jobs.board import is_attended
 from matching.llm.asking import QUEUE as LLM
 from matching.models import Job, Source
@@ -18,6 +20,7 @@ PATIENCE = timedelta(seconds=20)
 TONES = {State.RUNNING: "info", State.DONE: "good", State.FAILED: "bad"}
 
 register = template.Library()
+register.filter("translated", stringfilter(translated))
 
 
 @register.filter

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from django.http import StreamingHttpResponse
 from django.utils.translation import gettext as _
 
+from annotation.stored_messages import translated
 from annotation.views.gold.downloads import attachment
 from matching.errors import Rejected
 from matching.registry.tables import Table
@@ -24,7 +25,7 @@ def rejected_file(stem: str, rejected: Sequence[Rejected], tables: Iterable[Tabl
     columns = list(dict.fromkeys(column for row in cells.values() for column in row))
     header = [_("File"), _("Row"), _("Reason"), *(heading for heading, _nth in columns)]
     lines: Rows = (
-        [row["file"], row["row"], row["reason"], *(own.get(column, "") for column in columns)]
+        [row["file"], row["row"], translated(row["reason"]), *(own.get(column, "") for column in columns)]
         for row in rejected
         for own in [cells.get((row["file"], row["row"]), {})]
     )

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from django.db.models import Model, QuerySet
+from django.utils.translation import gettext as _
 
 from matching.errors import Refused
 from matching.links import changing_links, refresh_links
@@ -32,7 +33,7 @@ def merge_academics(kept: Academic, gone: Academic, *, settle: bool = True) -> N
     """
     with changing_links():
         if kept.pk == gone.pk:
-            raise Refused("An academic cannot be merged with themselves.")
+            raise Refused(_("An academic cannot be merged with themselves."))
         _require_present(kept.pk, gone.pk)
         profiles = _profiles_of(gone)
         Position.objects.filter(academic=gone).update(academic=kept)
@@ -67,9 +68,9 @@ def split_academic(original: Academic, positions: Collection[int], *, settle: bo
         career = stored.entries_of([original.pk])[original.pk]
         leaving = [entry for entry in career if entry.pk in positions]
         if len(leaving) != len(set(positions)):
-            raise Refused("A chosen position is not this academic's.")
+            raise Refused(_("A chosen position is not this academic's."))
         if not 0 < len(leaving) < len(career):
-            raise Refused("Choose some of the positions, and leave at least one.")
+            raise Refused(_("Choose some of the positions, and leave at least one."))
         profiles = _profiles_of(original)
         new = Academic.objects.get(pk=stored.insert_academics([summary(leaving)])[0])
         Position.objects.filter(pk__in=positions).update(academic=new)
@@ -77,7 +78,7 @@ def split_academic(original: Academic, positions: Collection[int], *, settle: bo
             entry.academic = new.pk
         stored.add_registry_ids(leaving)
         staying = {known for entry in career if entry.academic == original.pk for known in entry.ids}
-        for source, _, author_id in (i.partition(":") for entry in leaving for i in entry.ids if i not in staying):
+        for source, _colon, author_id in (i.partition(":") for entry in leaving for i in entry.ids if i not in staying):
             original.registry_ids.filter(profile__source=source, profile__author_id=author_id).delete()
         # A run decided by the latest position's field, so its decisions go where that position goes.
         if latest_first(career)[0] in leaving:
@@ -105,7 +106,7 @@ def keep_apart(question: CareerQuestion) -> None:
 
 def _require_present(*academics: int) -> None:
     if Academic.objects.present().filter(pk__in=academics).count() < len(academics):
-        raise Refused("This academic has already been merged into another.")
+        raise Refused(_("This academic has already been merged into another."))
 
 
 def _settle(*academics: int) -> None:

@@ -5,6 +5,7 @@ from django import forms
 from django.contrib.auth.forms import UsernameField
 from django.utils.translation import gettext_lazy as _
 
+from annotation.stored_messages import translated
 from lead_site.models import Role, User
 from matching.errors import Refused, Rejected
 from matching.harvest.job import harvest_arguments, profiles_in_pairs
@@ -93,7 +94,7 @@ class HarvestForm(forms.Form):
                     profiles, self.rejected = profiles_in_pairs(path, file.name)
             self.arguments = harvest_arguments(**given, pairs=profiles)
         except Refused as refusal:
-            raise forms.ValidationError(str(refusal)) from refusal
+            raise forms.ValidationError(translated(str(refusal))) from refusal
 
 
 class UserForm(forms.Form):

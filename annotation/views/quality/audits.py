@@ -12,6 +12,7 @@ from annotation.audits import Findings, answered_items, close_audit, errors_amon
 from annotation.blinding import hidden_from
 from annotation.models import Answer, Audit
 from annotation.queue import AUDIT, Queue
+from annotation.stored_messages import translated
 from annotation.views.quality.forms import AuditForm
 from annotation.views.rejections import rejected_file
 from annotation.views.workspace.filters import address
@@ -35,7 +36,7 @@ def new(request: Request, kind: type[AuditForm], template: str) -> HttpResponse:
         try:
             return redirect("audit", form.queue(request.user.username).pk)
         except Refused as refusal:
-            form.add_error(None, str(refusal))
+            form.add_error(None, translated(str(refusal)))
     return render(request, template, {"form": form})
 
 
