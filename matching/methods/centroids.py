@@ -5,7 +5,8 @@ from collections import defaultdict
 import numpy as np
 from scipy.sparse import csr_array
 
-from matching.methods.auto.bundles import Array, Bundles, Views, unit
+from matching.methods.auto.arrays import Array, unit
+from matching.methods.auto.bundles import Bundles, Views
 from matching.methods.problem import Problem
 
 FIELD_SEEDS = 20
@@ -40,7 +41,7 @@ class Centroids:
             return np.tile(UNKNOWN, (len(some), 1))
         first, second = self.nearness(some), self.nearness(others)
         correlations = [(_standard(first**power) * _standard(second**power)).sum(1) for power in (1, 2)]
-        known: Array = first.any(1) & second.any(1)
+        known = first.any(1) & second.any(1)
         return np.column_stack([known, *correlations]).astype(np.float32)
 
 
