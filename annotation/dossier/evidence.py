@@ -119,7 +119,7 @@ def _university(values: Values) -> str:
         "%(names)s on %(papers)s of %(total)s paper", "%(names)s on %(papers)s of %(total)s papers", values["total"]
     )
     words = _fill(sentence, values, names=_(" or ").join(map(university_name, values["universities"])))
-    return f"{words}, {_fill(_('its city on %(city)s'), values)}" if values["city"] > values["papers"] else words
+    return words + ", " + _fill(_("its city on %(city)s"), values) if values["city"] > values["papers"] else words
 
 
 def _years(values: Values) -> str:
@@ -149,7 +149,7 @@ def _name(values: Values) -> str:
     )
     signed = _fill(sentence, values, fit=fits[values["fit"]])
     if values["surname_count"] > 1:
-        return f"{signed}; {_fill(_('%(surname_count)s academics have the surname'), values)}"
+        return signed + "; " + _fill(_("%(surname_count)s academics have the surname"), values)
     return signed
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from django.utils.formats import number_format
-from django.utils.translation import get_language
+from django.utils.translation import get_language, pgettext
 from django.utils.translation import gettext as _
 
 from annotation.evaluation import paper
@@ -161,7 +161,15 @@ def _scored(title: str, settings: dict[str, Callable[[Json], str]], rows: list[J
 
 
 def _automatic(pairs: int, run: dict[str, Json]) -> Table:
-    header = [_("Method"), _("Decided"), "%", _("Wrong"), "%", _("Left to curators"), _("Calibration error")]
+    header = [
+        _("Method"),
+        pgettext("pairs", "Decided"),
+        "%",
+        _("Wrong"),
+        "%",
+        _("Left to curators"),
+        _("Calibration error"),
+    ]
     rows = []
     for method, found in run.items():
         decided, wrong = found["automatic"], found["automatic_errors"]

@@ -12,10 +12,14 @@ import pytest
 from django.utils import translation
 from lxml import html
 
+from annotation.gold.exports import FORMATS, release_bytes
+from annotation.models import Release
 from annotation.stored_messages import MESSAGES, translated
 from lead_site.models import Role
 from tests.office.conftest import HEADER, office, upload  # noqa: F401
 from tests.site.test_roles import PAGES, things  # noqa: F401
+from tests.workspace.browsing import Desk
+from tests.workspace.cast import crowded_case
 
 ROOT = Path(__file__).parents[2]
 CATALOGUE = Path("lead_site/locale/it/LC_MESSAGES/django.po")
@@ -70,18 +74,28 @@ def test_the_compiled_catalogue_is_up_to_date():
             assert (compiled.ngettext(key, "", number) if "msgid_plural" in entry else compiled.gettext(key)) == italian
 
 
-def strings_in(path):
-    """With {} where a value goes."""
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-        if isinstance(node, ast.JoinedStr):
-            yield "".join(part.value if isinstance(part, ast.Constant) else "{}" for part in node.values)
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-            yield re.sub(PLACEHOLDER, "{}", node.value)
-
-
-def test_the_stored_messages_are_still_worded_as_the_code_words_them():
+@pytest.fixture(scope="module")
+def strings():
+    """The syntax of every string and f-string in the source."""
     paths = [path for package in PACKAGES for path in (ROOT / package).rglob("*.py") if path.stem != "stored_messages"]
-    written = "\n".join(text for path in paths for text in strings_in(path))
+    nodes = (node for path in paths for node in ast.walk(ast.parse(path.read_bytes())))
+    return [node for node in nodes if isinstance(node, ast.JoinedStr | ast.Constant)]
+
+
+def wording(node):
+    """With {} where a value goes."""
+    if isinstance(node, ast.JoinedStr):
+        return "".join(part.value if isinstance(part, ast.Constant) else "{}" for part in node.values)
+    return re.sub(PLACEHOLDER, "{}", str(node.value))
+
+
+def test_no_message_is_inside_an_f_string_where_extraction_would_miss_it(strings):
+    texts = (ast.unparse(node) for node in strings if isinstance(node, ast.JoinedStr))
+    assert [text for text in texts if re.search(r"(\b_|gettext)\(['\"]", text)] == []
+
+
+def test_the_stored_messages_are_still_worded_as_the_code_words_them(strings):
+    written = "\n".join(map(wording, strings))
     assert {message for message in MESSAGES if re.sub(PLACEHOLDER, "{}", message) not in written} == {
         # These are put together from pieces.
         *(f"the row has no {part}" for part in ("name", "given name", "surname")),
@@ -143,3 +157,23 @@ def test_every_screen_is_in_italian_and_its_attributes_keep_plain_numbers(office
             assert not english & {" ".join(text.split()) for text in page.itertext()}, address
             assert not [value for value in page.xpath("//@*") if re.fullmatch(r"-?\d+,\d+", value)], address
     assert screens > 30
+
+
+def test_exports_are_the_same_in_both_languages(things):  # noqa: F811
+    def exports(language):
+        with translation.override(language):
+            # A workbook holds the time at which it was written.
+            return [b"".join(release_bytes(Release.objects.get(), form)) for form in FORMATS if form != ".xlsx"]
+
+    assert exports("it") == exports("en")
+
+
+@pytest.mark.browser
+def test_a_crowded_case_fits_the_screen_in_italian(admin, log_in):
+    ada, *_ = crowded_case()
+    desk = Desk(log_in(admin, locale="it-IT"))
+    desk.sees(ada)
+    desk.notices("Salva e avanti")
+    for part in ("html", ".sheet", ".masthead"):
+        overflow = "e => [e.scrollHeight - e.clientHeight, e.scrollWidth - e.clientWidth]"
+        assert desk.page.locator(part).evaluate(overflow) == [0, 0], part
