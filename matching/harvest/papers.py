@@ -57,8 +57,11 @@ class _Fetcher:
         for profile in set(profiles) - self.complete:
             harvester.failures["profile", profile] = f"this is no {Source(source).label} id"
 
-        self._fetch_papers_of([profile for profile in profiles if profile in self.complete], self.scope.since)
-        signed = {author.id for paper in (self.stored | self.read).values() for author in paper.authors}
+        listed = self._fetch_papers_of([profile for profile in profiles if profile in self.complete], self.scope.since)
+        # A stored paper that the source has since dropped is no sign that its authors' ids still exist.
+        signed = {
+            author.id for id, paper in (self.stored | self.read).items() if id in listed for author in paper.authors
+        }
         silent = [profile for profile in profiles if profile in self.complete and profile not in signed]
         fates = harvester.ask_each("profile", harvester.client.fate, _without(silent, self.alive))
         self.complete -= set(silent) - self.alive - fates.keys()
@@ -81,7 +84,8 @@ class _Fetcher:
             Profile.objects.filter(pk__in=rows).update(fetched_at=timezone.now())
         harvester.count(profiles=len(self.complete))
 
-    def _fetch_papers_of(self, profiles: list[str], since: int | None) -> None:
+    def _fetch_papers_of(self, profiles: list[str], since: int | None) -> set[str]:
+        """Gives the ids of the papers that the source lists for these profiles."""
         harvester, client = self.harvester, self.harvester.client
         at_hand: dict[str, Paper] = {}
         if isinstance(client, scopus.Scopus):
@@ -111,6 +115,7 @@ class _Fetcher:
         for batch, ids in listed:
             if any(("paper", id) in harvester.failures and id not in fresh for id in ids):
                 self.complete -= set(batch)
+        return {id for _, ids in listed for id in ids}
 
     def _unread(self, profiles: Sequence[str], listed: list[str]) -> Iterator[str]:
         """The papers that must be read: new ones, stale ones, and those stored without their listed author."""
