@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from unicodedata import normalize
 
 from anyascii import anyascii
 
@@ -77,10 +78,10 @@ class Table:
         return [value for value in found if value.lower() not in NOTHING]
 
     def value(self, cells: list[str], column: str) -> str:
-        """The first of `values`, with its spaces tidied."""
+        """The first of `values`, with its spaces tidied and each accent joined to its letter."""
         for place in self.columns.get(column, ()):
             if (value := " ".join(cells[place].split())).lower() not in NOTHING:
-                return value
+                return normalize("NFC", value)
         return ""
 
     def reject(self, number: int, reason: object) -> None:

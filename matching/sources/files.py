@@ -24,6 +24,7 @@ MAX_UNPACKED_BYTES = 65_536 * MB
 # Papers pack 4 to 10 times. The ratio refuses a gzip bomb long before the size would.
 MAX_PACKING_RATIO = 500
 MAX_LINE_BYTES = 64 * MB
+MAX_BLANK_LINES = 100_000
 MAX_DOCUMENT_BYTES = 256 * MB
 MAX_BAD_ROWS_AT_START = 1000
 
@@ -118,9 +119,13 @@ def _has_object_line(start: str) -> bool:
 
 
 def _lines(readline: Callable[[int], AnyStr]) -> Iterator[AnyStr]:
+    blank = 0
     while line := readline(MAX_LINE_BYTES + 1):
         if len(line) > MAX_LINE_BYTES:
             raise Refused(f"a line is longer than the limit of {MAX_LINE_BYTES // MB} MB")
+        blank = blank + 1 if line.isspace() else 0
+        if blank > MAX_BLANK_LINES:
+            raise Refused(f"it has more than the limit of {MAX_BLANK_LINES:,} blank lines in a row")
         yield line
 
 

@@ -3,6 +3,7 @@
 import html
 import re
 from typing import Any
+from unicodedata import normalize
 
 SOURCES = ("scopus", "openalex")
 MAX_ID_LENGTH = 64
@@ -48,7 +49,7 @@ def text(value: Any) -> str | None:
 def prose(value: Any) -> str | None:
     """Text on one line, without the publisher's markup."""
     found = text(value)
-    return found and " ".join(html.unescape(MARKUP.sub("", found)).split())
+    return found and " ".join(normalize("NFC", html.unescape(MARKUP.sub("", found))).split())
 
 
 def texts(values: Any) -> tuple[str, ...]:

@@ -71,6 +71,11 @@ def test_what_the_tables_do_not_know_is_kept_and_reported(tmp_path):
         assert part in said
 
 
+def test_an_unknown_university_is_one_however_its_accent_was_saved(tmp_path):
+    result = import_rows(tmp_path, row(university="Città Finta"), row("NERI Eva", university="Citta\u0300 Finta"))
+    assert result["unknown_universities"] == {"Città Finta": 2}
+
+
 def test_a_file_without_universities_needs_to_be_told_one(tmp_path):
     path = write(tmp_path / "a.csv", [["Surname", "Name", "SSD", "Year"], ["Verdi", "Ada", "INF/01", "2021"]])
     seen = preview([[str(path), "a.csv"]])

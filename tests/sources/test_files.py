@@ -124,6 +124,11 @@ def test_a_gzip_bomb_is_refused_long_before_its_end(read):
         read(gzip.compress((b" " * 2**16 + b"\n") * 2**8) * 1000)
 
 
+def test_endless_blank_lines_are_refused_sooner_still(read):
+    with pytest.raises(Refused, match="blank lines in a row"):
+        read(gzip.compress(LINE.encode()) + gzip.compress(b"\n" * 2**20) * 5000)
+
+
 def test_a_missing_file_is_refused(tmp_path):
     with pytest.raises(Refused, match="gone: No such file"):
         list(read_papers(tmp_path / "gone", "gone"))

@@ -181,6 +181,10 @@ class TestErrors:
         assert (scopus.whole_paper("1"), scopus.fate("7")) == (None, Fate(exists=False))
         assert len(ledger.answers) == 2
 
+    def test_the_recorded_unknown_id_is_an_answer_too(self, elsevier, scopus):
+        always(elsevier, Reply(404, recorded("error_404")))
+        assert scopus.fate("7") == Fate(exists=False)
+
     def test_a_search_that_is_not_found_is_not_an_empty_result(self, elsevier, scopus):
         always(elsevier, scopus_error(404, "RESOURCE_NOT_FOUND"))
         with pytest.raises(BadRequest):

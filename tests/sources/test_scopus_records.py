@@ -50,6 +50,10 @@ def test_text_may_be_wrapped_and_keywords_are_joined_by_bars():
     assert (found.abstract, found.keywords) == ("Wet.", ("salt", "sea water"))
 
 
+def test_an_accent_saved_apart_is_joined_to_its_letter():
+    assert search_paper(ENTRY | {"dc:title": "Sanita\u0300"}).title == "Sanità"
+
+
 def test_a_repeated_author_counts_once_and_a_cut_list_keeps_its_true_length():
     found = search_paper(ENTRY | {"author": [ENTRY["author"]] * 2, "author-count": {"$": "109"}})
     assert (len(found.authors), found.author_count) == (1, 109)
@@ -59,6 +63,11 @@ def test_only_sgr_ids_are_references():
     ids = [{"$": "CIT1", "@idtype": "FRAGMENTID"}, {"$": "0042", "@idtype": "SGR"}]
     tail = {"bibliography": {"reference": {"ref-info": {"refd-itemidlist": {"itemid": ids}}}}}
     assert references({"item": {"bibrecord": {"tail": tail}}}) == ("0042",)
+
+
+def test_the_recorded_empty_entry_is_no_paper():
+    entry = json.loads(shared("data/services/scopus/search_empty_entry.inner.json").read_bytes())
+    assert entries({"search-results": {"entry": entry}}) == []
 
 
 def test_a_saved_empty_search_is_a_good_file_without_papers(tmp_path):
