@@ -27,12 +27,15 @@ translations: .venv/installed
 	$(BIN)/python manage.py makemessages --locale it --no-location --no-obsolete --no-wrap $(addprefix --ignore=,$(UNTRANSLATED))
 	msgfmt --check-format --statistics --output-file $(CATALOGUE).mo $(CATALOGUE).po
 
+# Each country twice: on SQLite, and on a PostgreSQL and a Redis that are started for it.
 bench: .venv/installed
 	$(BIN)/python -m benchmarks.baseline
 	$(BIN)/python -m benchmarks.country --academics 6129
+	$(BIN)/python -m tests.servers $(BIN)/python -m benchmarks.country --academics 6129
 
 bench-national: .venv/installed
 	$(BIN)/python -m benchmarks.country --academics 61288
+	$(BIN)/python -m tests.servers $(BIN)/python -m benchmarks.country --academics 61288
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -6,15 +6,25 @@ from pathlib import Path
 
 from django.db import connection
 
+from annotation.agreement import set_second_share
+from annotation.audits import draw_audit
+from annotation.judging import Reply, judge_many
+from annotation.models import Case
 from benchmarks import curators, pages
 from benchmarks.processes import Timed, lead, timed
 from benchmarks.served import logged_in, serving, spread
-from lead_site.models import Role
+from lead_site.models import Role, User
 from lead_site.synthetic import Files
-from matching.models import Academic
+from matching.models import Academic, Link, Source
 from matching.spreadsheets import save_table
 
 BARE_READING = "import gzip, json, sys\nfor line in gzip.open(sys.argv[1]): json.loads(line)"
+SEARCHES = ("/academics/", "/api/academics/")
+API_STARTS = (
+    *("academics/", "candidates/", "cases/", "judgements/", "runs/", "releases/", "schema/"),
+    *("academics/?linked=false", "candidates/?decision=review", "cases/?state=open"),
+    *("releases/2/", "releases/2/labels/", "releases/1/compare/2/"),
+)
 CURATORS, THINKING_SECONDS = 20, 3
 
 
@@ -34,11 +44,14 @@ class Office:
             command("link", label="link after 100 judgements", beside=first)
             self.add_an_academic()
             command("link", label="link after one new academic", beside=first)
+            self.grow_old()
             self.release()
             self.browse(address)
             self.crowd(address)
         self.use_the_papers_methods()
+        connection.close()
         command("backup", self.scratch / "backup")
+        command("restore", self.scratch / "backup", "--replace")
 
     def import_files(self) -> None:
         command("import_registry", self.files.registry, "--year", "2023")
@@ -54,6 +67,14 @@ class Office:
         save_table(self.scratch / "one.csv", ("Cognome e Nome", "Ateneo", "S.C."), [row])
         lead("import_registry", self.scratch / "one.csv", "--year", "2023")
 
+    def grow_old(self) -> None:
+        """So that pages meet full tables: a fifth of the automatic links confirmed, second reviews and an audit."""
+        curator = User.objects.create_user("veteran", role=Role.ADMIN)
+        set_second_share(0.1, curator)
+        links = dict(list(Link.objects.filter(origin=Link.Origin.RUN).values_list("academic", "profile"))[::5])
+        judge_many(curator, Source.SCOPUS, [Reply(academic, {profile: "yes"}) for academic, profile in links.items()])
+        draw_audit(Source.SCOPUS, 400, 200, curator.username)
+
     def release(self) -> None:
         command("import_gold", self.files.pairs, "--name", "invented")
         command("release", "judged", "--extends", "invented")
@@ -63,9 +84,18 @@ class Office:
         command("evaluate", "--gold", "invented", "--methods", "coupling")
 
     def browse(self, address: str) -> None:
-        surnames = Academic.objects.order_by("uid").values_list("surname", flat=True)[: pages.VISITS]
-        searches = (f"{path}={surname}" for surname in surnames for path in ("/academics/?q",))
-        seconds = pages.crawl(logged_in(address, Role.ADMIN), ["/", "/api/", *searches])
+        people = Academic.objects.order_by("uid")[: pages.VISITS]
+        case = Case.objects.filter(state=Case.State.OPEN).earliest("pk")
+        links = Link.objects.order_by("academic__uid").values_list("profile__author_id", flat=True)[: pages.VISITS]
+        starts = ["/", "/health/", "/api/", f"/api/cases/{case.pk}/", *(f"/api/{path}" for path in API_STARTS)]
+        starts += (f"/api/papers/?author_id={author_id}" for author_id in links)
+        for person in people:
+            starts += (f"{path}?q={person.surname}" for path in (*SEARCHES, f"/review/{case.pk}/search/"))
+            starts.append(f"/api/academics/{person.uid}/")
+            for name in ("academics", "candidates", "cases"):
+                filters = f"university={person.university}", f"area={person.area}", f"cursor={person.pk}"
+                starts += (f"/api/{name}/?{query}" for query in filters)
+        seconds = pages.crawl(logged_in(address, Role.ADMIN), starts)
         for kind, visits in seconds.items():
             print(f"{kind:44}{spread(visits)}")
         print(f"    Forms' targets, downloads and pages not reached: {', '.join(pages.unvisited(seconds))}")

@@ -11,7 +11,7 @@ from urllib.parse import parse_qs, urljoin, urlsplit
 import httpx
 from django.urls import Resolver404, URLResolver, get_resolver, resolve
 
-ADDRESS = re.compile(r'"((?:http://127\.0\.0\.1:\d+)?[/?][^"\s<>]*)"')
+ADDRESS = re.compile(r'"((?:http://127\.0\.0\.1:\d+)?[/?][^"\s<>{]*)"')
 VISITS = 20  # of each kind of page, each to another address while there is one
 
 
@@ -35,11 +35,13 @@ def crawl(client: httpx.Client, starts: Iterable[str]) -> dict[str, list[float]]
             addresses = waiting[kind]
             address = addresses.pop(chance.randrange(len(addresses))) if len(addresses) > 1 else addresses[0]
             with client.stream("GET", address, follow_redirects=True) as page:
-                if page.status_code == httpx.codes.METHOD_NOT_ALLOWED or _is_download(page):
+                if page.status_code in (httpx.codes.METHOD_NOT_ALLOWED, httpx.codes.CONFLICT) or _is_download(page):
                     no_pages.add(kind)
                     continue
                 page.read()
-            seconds[kind].append(page.raise_for_status().elapsed.total_seconds())
+            if not page.is_success:
+                print(f"    {address} answers {page.status_code}")
+            seconds[kind].append(page.elapsed.total_seconds())
             for link in ADDRESS.findall(page.text):
                 note(urlsplit(urljoin(address, unescape(link)))._replace(scheme="", netloc="", fragment="").geturl())
     return {kind: seconds[kind] for kind in sorted(seconds) if kind not in no_pages}
