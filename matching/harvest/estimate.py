@@ -11,7 +11,7 @@ from matching.harvest.clients import apis
 from matching.harvest.job import planned
 from matching.harvest.pending import BY_DOI, NEVER, References, Scope
 from matching.harvest.references import keys_lacking
-from matching.models import FetchedPaper, Profile, RegistryId, Source
+from matching.models import FetchedPaper, Profile, Source
 from matching.papers.reading import paper_counts
 from matching.sources import openalex, scopus
 
@@ -37,9 +37,7 @@ def estimate_harvest(arguments: dict[str, Any]) -> dict[str, Any]:
     unfetched = len(set(wanted) - scope.fetched_profiles())
     to_search = scope.academics_to_search()
     names, orcids = to_search.count(), scope.orcids_to_look_up().count()
-    # Not a subquery for each academic, which SQLite answers by reading every profile of the source.
-    with_id = RegistryId.objects.filter(profile__source=scope.source).values("academic")
-    without_id = to_search.exclude(pk__in=with_id).count()
+    without_id = scope.without_id(to_search).count()
     profiles = unfetched + round(without_id * PROFILES_A_NAME + (names - without_id) * (PROFILES_A_NAME - 1))
     listed, papers = _papers_of(profiles, scope.source)
     result = {"source": scope.source, "names": names, "profiles": profiles, "papers": papers}
@@ -81,10 +79,13 @@ def _papers_of(profiles: int, source: str) -> tuple[int, int]:
 
 
 def _openalex_name_credits(scope: Scope) -> float:
-    searching = openalex.SEARCH_CREDITS / openalex.NAMES_A_SEARCH
+    searching = openalex.CREDITS_A_NAME
     listing = OPENALEX_AUTHORS_AN_ACADEMIC / openalex.PAGE + SHARE_NOT_AMONG_STAFF * searching
-    universities = scope.academics_to_search().order_by().values("university").annotate(names=Count("pk"))
-    return sum(row["names"] * (listing if row["names"] > openalex.PAGE else searching) for row in universities)
+    pending = scope.academics_to_search()
+    listable = pending.exclude(pk__in=scope.searched_even_if_listed())
+    universities = listable.order_by().values("university").annotate(names=Count("pk")).values_list("names", flat=True)
+    listed: int = sum(names for names in universities if names > openalex.PAGE)
+    return listed * listing + (pending.count() - listed) * searching
 
 
 def _cost(requests: Mapping[str, float]) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from matching.database import chunks
+from matching.harvest.clients import apis
 from matching.models import (
     Academic,
     Candidate,
@@ -24,6 +25,7 @@ from matching.models import (
     Verdict,
 )
 from matching.papers.reading import paper_keys_of
+from matching.sources import openalex
 from matching.sources.paper import is_cluster
 
 # The first year of the LEAD paper's window.
@@ -56,6 +58,19 @@ class Scope:
     def academics_to_search(self) -> QuerySet[Academic]:
         academics = self._unsighted("")
         return academics if self.pairs is None else academics.none()
+
+    def without_id(self, academics: QuerySet[Academic]) -> QuerySet[Academic]:
+        # Not a subquery for each academic, which SQLite answers by reading every profile of the source.
+        return academics.exclude(pk__in=RegistryId.objects.filter(profile__source=self.source).values("academic"))
+
+    def searched_even_if_listed(self) -> QuerySet[Academic]:
+        """OpenAlex's list of a university's authors lacks their profiles that never named it, which a search finds.
+
+        So everyone without an id is searched for, if a day's credits pay for that.
+        """
+        academics = self.without_id(Academic.objects.present())
+        affordable = academics.count() * openalex.CREDITS_A_NAME <= apis()["openalex"].quota
+        return academics if affordable else academics.none()
 
     def orcids_to_look_up(self) -> QuerySet[Academic]:
         return self._unsighted(OuterRef("orcid")).exclude(orcid="")

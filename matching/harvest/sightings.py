@@ -43,11 +43,11 @@ def search_names(harvester: Harvester) -> None:
         waves: Iterable[list[Academic]] = chunks(academics, WAVE)
     else:
         waves = (list(colleagues) for _, colleagues in groupby(academics, lambda academic: academic.university))
-    done = 0
+    done, regardless = 0, set(map(_name, harvester.scope.searched_even_if_listed()))
     for wave in waves:
         harvester.report("Searching for names", done, len(academics))
         done += len(wave)
-        found = _search(harvester, list(dict.fromkeys(map(_name, wave))), wave[0].university)
+        found = _search(harvester, list(dict.fromkeys(map(_name, wave))), wave[0].university, regardless)
         with harvester.recording():
             searched = [(one, "", [p.id for p in found[_name(one)]]) for one in wave if _name(one) in found]
             _record(harvester, searched)
@@ -59,13 +59,14 @@ def _name(academic: Academic) -> Name:
     return Name(academic.given, academic.surname)
 
 
-def _search(harvester: Harvester, names: list[Name], university: str) -> dict[Name, list[Found]]:
+def _search(harvester: Harvester, names: list[Name], university: str, regardless: set[Name]) -> dict[Name, list[Found]]:
     """The profiles that fit each name. A name whose search failed is left out."""
     if harvester.scope.source == Source.SCOPUS:
         found, batches = {}, scopus.name_batches(names)
     else:
-        listed = harvester.ask("university", lambda _: _staff(harvester, university, len(names)), [[university]])
-        found = _fitting(names, (profile for _, staff in listed for profile in staff))
+        listable = [name for name in names if name not in regardless]
+        listed = harvester.ask("university", lambda _: _staff(harvester, university, len(listable)), [[university]])
+        found = _fitting(listable, (profile for _, staff in listed for profile in staff))
         batches = chunks((name for name in names if name not in found), openalex.NAMES_A_SEARCH)
     for batch, profiles in harvester.ask("name", harvester.client.find, batches):
         found |= {name: [] for name in batch} | _fitting(batch, profiles)
@@ -75,7 +76,7 @@ def _search(harvester: Harvester, names: list[Name], university: str) -> dict[Na
 def _staff(harvester: Harvester, university: str, names: int) -> Iterator[Found]:
     """All OpenAlex's authors at a university, if that costs less than searching for the names."""
     client = harvester.clients.openalex
-    credits = (names / openalex.NAMES_A_SEARCH - 1) * openalex.SEARCH_CREDITS
+    credits = names * openalex.CREDITS_A_NAME - openalex.SEARCH_CREDITS
     if is_known(university) and credits > openalex.SEARCH_CREDITS:
         for id, spellings in client.institutions(university_name(university)):
             if university in map(university_key, spellings):

@@ -35,6 +35,7 @@ SEARCH_CREDITS = 10
 PAGE = 100
 # Each name is two alternatives, and more than five operators are throttled.
 NAMES_A_SEARCH = 3
+CREDITS_A_NAME = SEARCH_CREDITS / NAMES_A_SEARCH
 PAGES_OF_NAMESAKES = 5
 MAX_FILTER_BYTES = 3700  # of a URL's 4,094
 WORK_FIELDS = (

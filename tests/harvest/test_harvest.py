@@ -54,17 +54,18 @@ def test_a_second_harvest_asks_only_for_what_is_new(services, harvest):
     assert sum("EID(2-s2.0-10)" in request.params.get("query", "") for request in services.scopus.requests) == 1
 
 
-def test_a_large_university_is_listed_in_openalex_and_only_the_rest_is_searched_for(services, harvest):
+@pytest.mark.parametrize(("credits", "searches", "found"), [(100, 1, {"A0"}), (1000, 11, {"A0", "A98"})])
+def test_a_university_is_listed_in_openalex_where_a_days_credits_do_not_pay_for_all_searches(
+    services, harvest, settings, credits, searches, found
+):
+    settings.LEAD_API_LIMITS["openalex"]["quota"] = credits
     surnames = [f"Ner{a}{b}" for a in "abcde" for b in "abcdef"]
-    services.load(
-        [paper(n, author(n, "Ugo", name)) for n, name in enumerate(surnames)]
-        + [paper(99, author(99, affiliations=LYON))]
-    )
-    for surname in surnames:
-        academic("Ugo", surname)
+    abroad = [author(98, "Ugo", surnames[0], LYON), author(99, affiliations=LYON)]
+    services.load([paper(n, author(n, "Ugo", name)) for n, name in enumerate(surnames)] + [paper(99, *abroad)])
+    first, *_ = (academic("Ugo", surname) for surname in surnames)
     academic("Alba", "FONTANESI")
-    assert harvest("--source", "openalex")["papers"] == 31
-    assert sum("search" in request.params for request in asked(services.openalex, "authors")) == 1
+    assert (harvest("--source", "openalex")["papers"], nominated(first)) == (31, found)
+    assert sum("search" in request.params for request in asked(services.openalex, "authors")) == searches
 
 
 def test_of_many_namesakes_abroad_none_is_fetched_but_a_lone_one_is(services, harvest):
