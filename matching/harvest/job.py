@@ -98,8 +98,9 @@ def planned(source: str, pairs: list[str] | None, references: str, since: int, r
 
 def harvest(work: Work, **arguments: Any) -> dict[str, Any]:
     """The job. It parks when a service cannot be asked, and takes `harvest_arguments`."""
-    resumed = work.job.result is not None
-    scope, coverage = planned(**arguments | {"refresh": arguments["refresh"] and not resumed})
+    if work.job.result is not None:  # A resumed refresh has already marked what is stale.
+        arguments["refresh"] = False
+    scope, coverage = planned(**arguments)
     so_far = work.job.result or {"entitlement": _require_entitlement(work, scope), "counts": {}}
     work.check(result=so_far)
     with changing_links():

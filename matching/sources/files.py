@@ -52,7 +52,7 @@ def read_papers(path: Path, name: str, warn: Callable[[str], None] = logger.warn
             raise Refused(f"no paper can be read from it (row {bad_rows[0]['row']}: {bad_rows[0]['reason']})")
     except Refused as refusal:
         raise Refused(f"{name}: {refusal}") from None
-    except (EOFError, isal_zlib.error, igzip.BadGzipFile):
+    except (EOFError, isal_zlib.error, igzip.BadGzipFile):  # type: ignore[misc]  # the stubs mistype it
         raise Refused(f"{name}: the gzip file is cut off or damaged") from None
     except UnicodeError:
         raise Refused(f"{name}: its text is damaged or in mixed encodings; save it as UTF-8") from None
@@ -66,7 +66,7 @@ class _Unpacked(io.RawIOBase):
     """A gzip file's content, up to the limits."""
 
     def __init__(self, packed: IO[bytes]) -> None:
-        self.packed, self.content = packed, igzip.GzipFile(fileobj=packed)
+        self.packed, self.content = packed, igzip.GzipFile(fileobj=packed)  # type: ignore[no-untyped-call]
 
     def readable(self) -> bool:
         return True
