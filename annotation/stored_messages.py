@@ -82,6 +82,10 @@ MESSAGES = (
     _("a name, a field (RF or AD) and a profile id (AUID)"),
     _("several sheets hold pairs under different headers; keep one"),
     _("the file holds no labelled pair"),
+    _(
+        "this is a file of labelled pairs, and its wrong ids would become links; "
+        "import it as a gold standard, or remove the column of labels"
+    ),
     _("the row has %(cells)s cells and the header %(columns)s"),
     _("the row has no university"),
     _("the row has no name"),

@@ -11,6 +11,7 @@ import msgspec
 from anyascii import anyascii
 from xxhash import xxh3_64_hexdigest
 
+from matching.errors import Refused
 from matching.registry.fields import Resolved, resolve
 from matching.registry.ids import author_ids
 from matching.registry.name_cells import has_name, name_in
@@ -20,6 +21,8 @@ from matching.registry.universities import university_key
 YEARS = range(1900, 2101)
 CODE_COLUMNS = ("field", "discipline", "group_2024", "discipline_2024")
 MAX_CELL_LENGTH = 500
+LABELS = dict.fromkeys(("1", "true", "vero", "yes", "y", "si", "sì", "si'"), True)
+LABELS |= dict.fromkeys(("0", "false", "falso", "no", "n"), False)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -70,7 +73,26 @@ class Entry:
 
 
 def read_registry_tables(path: Path, name: str) -> list[Table]:
-    return read_tables(path, name, _suffices, "a name (“Cognome e Nome”, or “Cognome” and “Nome”) and a field or role")
+    needs = "a name (“Cognome e Nome”, or “Cognome” and “Nome”) and a field or role"
+    tables = read_tables(path, name, _suffices, needs)
+    if any(map(_marks_ids_as_wrong, tables)):
+        raise Refused(
+            f"{name}: this is a file of labelled pairs, and its wrong ids would become links; "
+            "import it as a gold standard, or remove the column of labels"
+        )
+    return tables
+
+
+def _marks_ids_as_wrong(table: Table) -> bool:
+    if "label" not in table.columns:
+        return False
+    found = {whole(table.value(cells, "label")).lower() for _, cells in table.rows if table.values(cells, "ids")}
+    # “Classe” also heads a salary step, which runs past 1.
+    return False in map(LABELS.get, found) and not any(map(str.isdigit, found - LABELS.keys()))
+
+
+def whole(number: str) -> str:
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", number)
 
 
 def _suffices(columns: Columns) -> bool:

@@ -6,13 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from matching.errors import Refused, Rejected
-from matching.registry.entries import CODE_COLUMNS, codes_in
+from matching.registry.entries import CODE_COLUMNS, LABELS, codes_in, whole
 from matching.registry.ids import author_ids
 from matching.registry.name_cells import has_name, name_in
 from matching.registry.tables import BadRow, Columns, Table, read_tables
 
-LABELS = dict.fromkeys(("1", "true", "vero", "yes", "y", "si", "sì", "si'"), True)
-LABELS |= dict.fromkeys(("0", "false", "falso", "no", "n"), False)
 OPAQUE_ID = re.compile(r"[A-Za-z][\w.:-]{0,63}")  # the paper format allows ids of any shape
 SHORT_ID = re.compile(r"a\d{1,6}")  # too short to be OpenAlex's in the wrong letter case
 REAL_ID = re.compile(r"\d{7}")
@@ -59,17 +57,13 @@ def _suffices(columns: Columns) -> bool:
     return has_name(columns) and "ids" in columns and any(column in columns for column in CODE_COLUMNS)
 
 
-def _whole(number: str) -> str:
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", number)
-
-
 def _pairs(table: Table, number: int, cells: list[str], *, labelled: bool, among_real_ids: bool) -> Iterator[PairRow]:
     given, surname = name_in(table, cells)
-    label = _whole(table.value(cells, "label"))
+    label = whole(table.value(cells, "label"))
     if labelled and label and label.lower() not in LABELS:
         raise BadRow(f"the label “{label[:20]}” is neither 1 nor 0")
     codes = codes_in(table, cells)
-    person = (_whole(table.value(cells, "id")), given, surname, codes.field, codes.discipline)
+    person = (whole(table.value(cells, "id")), given, surname, codes.field, codes.discipline)
     place, profiles = _profiles(table, cells, among_real_ids)
     for profile in profiles:
         own_cells = cells if len(profiles) == 1 else [*cells[:place], profile, *cells[place + 1 :]]

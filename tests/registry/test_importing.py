@@ -76,6 +76,17 @@ def test_an_unknown_university_is_one_however_its_accent_was_saved(tmp_path):
     assert result["unknown_universities"] == {"Città Finta": 2}
 
 
+def test_labelled_pairs_are_no_registry_but_a_column_of_salary_steps_is_harmless(tmp_path):
+    def people(*classes):
+        rows = [["Verdi", "Ada", "INF/01", "PARMA", f"700000000{n}", label] for n, label in enumerate(classes)]
+        return write(tmp_path / "a.csv", [["Cognome", "Nome", "SSD", "Ateneo", "AUID", "Classe"], *rows])
+
+    with pytest.raises(CommandError, match="labelled pairs"):
+        command(people("1", "0.0", "?"))
+    assert not Academic.objects.exists()
+    assert "3 seeds" in command(people("0", "1", "7"))
+
+
 def test_a_file_without_universities_needs_to_be_told_one(tmp_path):
     path = write(tmp_path / "a.csv", [["Surname", "Name", "SSD", "Year"], ["Verdi", "Ada", "INF/01", "2021"]])
     seen = preview([[str(path), "a.csv"]])
