@@ -183,11 +183,11 @@ def _derive(facts: Facts, academic: int, judged: _Judged, unseen: str) -> tuple[
     stamp = crc32(repr(seen).encode())
     if disputes:
         return DISPUTED, min(disputes.values()), 0, stamp
+    if judged.awaits_second:  # Before other questions: reviewing those would show the first answer.
+        return SECOND, "", 0, stamp
     if asked:
         reason, priority = max(asked.values(), key=lambda question: question[::-1])
         return OPEN, reason, priority, stamp
-    if judged.awaits_second:
-        return SECOND, "", 0, stamp
     answered = facts.answered.get(academic, {})
     if judged.outcome and _unsure(facts, academic, judged.outcome):
         return UNSURE, "", 0, stamp

@@ -146,7 +146,7 @@ class _Writer:
                 raise Refused(_("None of these profiles is being audited."))
         elif not self.user or case.judgements.involving(self.user).exists():
             raise Refused(_("A second review needs a curator who has not judged the case."))
-        elif not case.judgements.exists():
+        elif not (case.judgements.filter(wants_second=True) if reply.version else case.judgements).exists():
             raise Refused(_("A second review needs a first."))
 
     def _check_open(self, reply: Reply, sheet: Sheet, answers: Mapping[int, Settled], holds: Holds) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
-from annotation.blinding import may_audit, may_second
+from annotation.blinding import may_audit, may_second, withhold_namesakes
 from annotation.cases import DOUBTED_LINK
 from annotation.models import AuditItem, Case, JudgedPair, Judgement, Purpose, Skip
 from annotation.models.judgements import key_of
@@ -209,9 +209,11 @@ def likely_matches(queue: Queue, curator: User, limit: int = 20) -> list[Likely]
         if len(best) < limit:
             best.setdefault(academic, profile)
     found = {case.academic_id: case for case in cases.filter(academic__in=best).select_related("academic")}
-    return [
+    matches = [
         Likely(sheet, column)
         for sheet in (sheets([found[pk] for pk in best if pk in found], Purpose.BULK, {}) if found else ())
         for column in sheet.columns
         if column.profile.pk == best[sheet.case.academic_id]
     ]
+    withhold_namesakes(curator, (match.column.candidate for match in matches if match.column.candidate))
+    return matches

@@ -9,7 +9,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Prefetch
 from django.utils.crypto import salted_hmac
 
-from annotation.blinding import blind_purpose, hidden_from
+from annotation.blinding import blind_purpose, hidden_among, withhold_namesakes
 from annotation.cases import Facts
 from annotation.models import BLIND, Answer, AuditItem, Case, JudgedPair, Judgement, Purpose
 from lead_site.models import Role, User
@@ -29,11 +29,6 @@ class Column:
     rivals: list[Link] = field(default_factory=list)  # other academics'
     pair: JudgedPair | None = None  # what people's answers come to
     reason: str = ""  # a Case.Reason, where the profile waits for an answer
-
-    @property
-    def preselected(self) -> bool:
-        """Only what is linked now: a doubtful candidate is never ticked on the curator's behalf."""
-        return self.link is not None
 
     @property
     def reason_label(self) -> str:
@@ -92,16 +87,17 @@ def require_role(user: User, purpose: str) -> None:
         raise PermissionDenied
 
 
-def show(case: Case, user: User, purpose: str = Purpose.REVIEW, extra: Iterable[int] = ()) -> Sheet:
+def show(case: Case, user: User, purpose: str = "", extra: Iterable[int] = ()) -> Sheet:
     """`extra` are profiles that the curator has found. A case that is hidden from them is blind, whatever is asked."""
-    (sheet,) = sheets([case], blind_purpose(user, case) or purpose, {case.pk: set(extra)})
+    usual = Purpose.ADJUDICATION if case.state == Case.State.DISPUTED and user.is_adjudicator else Purpose.REVIEW
+    (sheet,) = sheets([case], blind_purpose(user, case) or purpose or usual, {case.pk: set(extra)})
     if not sheet.blind:
         answers = Prefetch("answers", Answer.objects.select_related("profile").order_by("pk"))
         sheet.history = list(case.judgements.order_by("-pk").prefetch_related(answers))
-        if rivals := {link.academic_id for column in sheet.columns for link in column.rivals}:
-            hidden = set(hidden_from(user).filter(academic__in=rivals).values_list("academic", flat=True))
-            for column in sheet.columns:
-                column.rivals = [link for link in column.rivals if link.academic_id not in hidden]
+        hidden = hidden_among(user, {link.academic_id for column in sheet.columns for link in column.rivals})
+        for column in sheet.columns:
+            column.rivals = [link for link in column.rivals if link.academic_id not in hidden]
+        withhold_namesakes(user, (column.candidate for column in sheet.columns if column.candidate))
     return sheet
 
 

@@ -40,14 +40,12 @@ class Vote(NamedTuple):
     machine_in_view: bool | None
 
 
-def gold_labels(source: str | None = None) -> Iterator[Label]:
+def gold_labels() -> Iterator[Label]:
     """The settled pairs, each academic's together. Disputed, unsure and clashing pairs are not among them."""
     clashes = Doubt.objects.filter(
         academic=OuterRef("case__academic"), profile=OuterRef("profile"), reason=Doubt.Reason.CLASH
     )
     pairs = JudgedPair.objects.filter(~Exists(clashes), status=Status.SETTLED)
-    if source:
-        pairs = pairs.filter(case__source=source)
     columns = ("case__academic", "profile", "case__source", "profile__author_id", *Label._fields[4:])
     return map(Label._make, pairs.order_by("case__academic", "profile").values_list(*columns).iterator(5000))
 
@@ -101,7 +99,8 @@ def replay(history: Sequence[Judgement], answers: Answers) -> tuple[dict[int, li
     answered_at = {}
     for judgement in history:
         for profile, answer in answers[judgement.pk].items():
-            answered_at[profile] = judgement.made_at
+            if judgement.purpose not in BLIND or profile not in answered_at:  # A blind curator was shown no doubt.
+                answered_at[profile] = judgement.made_at
             earlier = votes.get(profile, [])
             own = [vote for vote in earlier if vote.judgement.curator_key == judgement.curator_key]
             # A curator who has once seen the machine's answer cannot unsee it.

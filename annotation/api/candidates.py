@@ -8,6 +8,7 @@ from rest_framework import mixins, serializers
 from annotation.api.academics import ProfileNamed
 from annotation.api.base import Resource
 from annotation.api.inputs import Text, University, area_filter
+from annotation.blinding import withhold_namesakes
 from annotation.dossier.evidence import in_words
 from lead_site.models import Role
 from matching.methods.problem import Decision, Reason, Stance
@@ -92,3 +93,8 @@ class Candidates(mixins.ListModelMixin, Resource):
         merged = Academic.objects.filter(merged_into__gt=0)  # Unlike IS NOT NULL, it uses the index.
         candidates = Candidate.objects.exclude(self.veil.over()).exclude(academic__in=merged)
         return candidates.select_related("academic", "profile")
+
+    def paginate_queryset(self, queryset: Any) -> Any:
+        page = super().paginate_queryset(queryset)
+        withhold_namesakes(self.user, page or ())
+        return page

@@ -114,9 +114,7 @@ class Cases(mixins.ListModelMixin, Resource):
     @extend_schema(responses=SheetSerializer)
     def retrieve(self, request: Request, pk: str) -> Response:
         """Get a case, with all that is needed to judge it."""
-        case = self.get_object()
-        settling = case.state == Case.State.DISPUTED and self.user.is_adjudicator
-        return self._sheet(case, Purpose.ADJUDICATION if settling else Purpose.REVIEW)
+        return self._sheet(self.get_object())
 
     @extend_schema(request=QueueSerializer, responses={200: SheetSerializer, 204: None})
     @action(["post"], detail=False)
@@ -140,7 +138,7 @@ class Cases(mixins.ListModelMixin, Resource):
         queue.skip(self.get_object(), self.user)
         return Response(status=204)
 
-    def _sheet(self, case: Case, purpose: str) -> Response:
+    def _sheet(self, case: Case, purpose: str = "") -> Response:
         sheet = show(case, self.user, purpose)
         summaries = summaries_of(case.source, [column.profile.author_id for column in sheet.columns])
         profiles = [vars(column) | {"summary": summaries[column.profile.author_id]} for column in sheet.columns]

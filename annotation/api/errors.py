@@ -9,6 +9,7 @@ from rest_framework import exceptions, serializers
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
+from annotation.blinding import hidden_among
 from annotation.conflicts import Conflict, Owned
 from matching.errors import Refused
 
@@ -43,7 +44,7 @@ class ErrorSerializer(serializers.Serializer[Any]):
 
 def answer_error(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, Owned):
-        hidden = set(context["view"].veil.cases.values_list("academic", flat=True))
+        hidden = hidden_among(context["view"].user, [owner.academic.pk for owner in error.owners])
         owners = [owner for owner in error.owners if owner.academic.pk not in hidden]
         detail = str(error) if owners == error.owners else _("Another academic has a claim on one of these profiles.")
         owned = {"code": "owned", "detail": detail, "owners": owners, "may_take": error.may_take}

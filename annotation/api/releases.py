@@ -1,5 +1,6 @@
 """Releases can be made and read. No endpoint changes or deletes one."""
 
+from collections.abc import Callable
 from typing import Any
 
 import django_filters
@@ -24,7 +25,7 @@ from annotation.gold.comparing import compare
 from annotation.gold.exports import FORMATS, release_bytes
 from annotation.gold.labels import ANSWERS, Label
 from annotation.gold.package import file_stem
-from annotation.gold.releases import NAME_LENGTH, About, find_release, freeze
+from annotation.gold.releases import NAME_LENGTH, About, find_release, prepare
 from annotation.models import Release
 from annotation.views.gold.downloads import attachment
 from lead_site.models import Role
@@ -120,16 +121,16 @@ class Releases(mixins.ListModelMixin, mixins.RetrieveModelMixin, Resource):
         return Release.objects.select_related("parent", "evaluation_mark").defer(*long)
 
     @extend_schema(request=NewReleaseSerializer, responses={201: ReleaseSerializer})
-    @applied_once()
-    def create(self, request: Request) -> Response:
+    @applied_once(slow=True)
+    def create(self, request: Request) -> Callable[[], Response]:
         """Freeze the present verdicts as a release."""
         given = NewReleaseSerializer.read(request.data)
         parent = find_release(given.pop("extends")) if "extends" in given else None
         held_out = given.pop("evaluation_only")
         if Release.objects.filter(name=given["name"]).exists():
             raise Clash(_("A release of this name exists, and cannot be changed."), "exists")
-        release = freeze(About(**given), parent, evaluation_only=held_out, by=self.user.username)
-        return Response(ReleaseSerializer(release).data, status=201)
+        new = prepare(About(**given), parent, self.user.username)
+        return lambda: Response(ReleaseSerializer(new.store(evaluation_only=held_out)).data, status=201)
 
     @extend_schema(parameters=[LabelQuery], responses=LabelSerializer(many=True), filters=False)
     @action(detail=True, order="position")

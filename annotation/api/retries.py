@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -19,26 +19,36 @@ from matching.database import exclusively
 
 HEADER = "Idempotency-Key"
 KEY = "[!-~]{1,200}"
-Write = Callable[..., Response]
+Write = Callable[..., Any]
 
 
-def applied_once(*, needs_key: bool = False) -> Callable[[Write], Any]:
-    """A write that a repeat would double needs a key. One that fails changes nothing, and leaves its key unused."""
+def applied_once(*, needs_key: bool = False, slow: bool = False) -> Callable[[Write], Any]:
+    """A write that a repeat would double needs a key. One that fails changes nothing, and leaves its key unused.
+
+    A slow one only reads, and returns the function that writes: SQLite lets nobody else write in a transaction.
+    """
 
     def decorate(write: Write) -> Any:
         @wraps(write)
         def once(view: Resource, request: Request, **path: str) -> Response:
+            def prepare() -> Callable[[], Response]:
+                return write(view, request, **path) if slow else partial(write, view, request, **path)  # type: ignore[no-any-return]
+
             key = request.headers.get(HEADER)
             if key is None and not needs_key:
-                return write(view, request, **path)
+                return prepare()()
             if not key or not re.fullmatch(KEY, key):
                 problem = _("Send the header Idempotency-Key, with a UUID or up to 200 ASCII characters and no space.")
                 raise ParseError(problem, "needs_key")
             digest = hashlib.sha256(json.dumps([request.path, request.data], sort_keys=True).encode()).hexdigest()
+            receipts = Receipt.objects.filter(user=view.user, key=key)
+            if receipt := receipts.first():
+                return _replay(receipt, digest)
+            finish = prepare()
             with exclusively(f"receipts of {view.user.pk}"):
-                if receipt := Receipt.objects.filter(user=view.user, key=key).first():
+                if receipt := receipts.first():
                     return _replay(receipt, digest)
-                response = write(view, request, **path)
+                response = finish()
                 answer = {"status": response.status_code, "body": json.dumps(response.data)}
                 Receipt.objects.create(user=view.user, key=key, digest=digest, **answer)
             return response

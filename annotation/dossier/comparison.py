@@ -7,17 +7,17 @@ from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from django.db.models import Exists, OuterRef, Prefetch, QuerySet, prefetch_related_objects
+from django.db.models import Prefetch, QuerySet, prefetch_related_objects
 from django.utils.safestring import SafeString
 
-from annotation.blinding import hidden_from
+from annotation.blinding import is_hidden, links_in_view
 from annotation.dossier.careers import Axis, Stay, stays_of
 from annotation.dossier.evidence import Sentence, in_words, values_of
 from annotation.dossier.summaries import Count, Place, Summary, summaries_of, summarise
 from annotation.models import Answer, Judgement
 from annotation.sheets import Column
 from lead_site.models import User
-from matching.models import Academic, Doubt, Link, Profile, Source
+from matching.models import Academic, Doubt, Profile, Source
 from matching.sources.paper import is_cluster
 
 ADDRESSES: dict[str, str] = {
@@ -109,8 +109,6 @@ class Portrait:
 
 
 class Comparison:
-    """A blind one leaves out others' automatic links too, since they tell what the machine made of these profiles."""
-
     def __init__(
         self,
         user: User,
@@ -121,7 +119,8 @@ class Comparison:
         *,
         blind: bool = False,
     ) -> None:
-        self.user, self.academic, self.source, self.blind = user, academic, source, blind
+        self.user, self.academic, self.source = user, academic, source
+        self._links = links_in_view(user, blind=blind)
         self.stays = stays_of(academic.positions.defer("columns"))
         titles = 8 if blind else 6 if len(columns) == 1 else 4  # as many as the screen has room for
         summaries = summaries_of(source, [column.profile.author_id for column in columns], titles)
@@ -150,8 +149,8 @@ class Comparison:
         if not namesakes.exists():
             return []
         found = list(namesakes.annotate(hidden=is_hidden(self.user, "pk")))
-        owned = Prefetch("links", _links(self.blind).select_related("profile"), to_attr="owned")
-        prefetch_related_objects([other for other in found if not other.hidden], owned)
+        owned = Prefetch("links", self._links.select_related("profile"), to_attr="owned")
+        prefetch_related_objects(found, owned)
         return found
 
     @cached_property
@@ -177,7 +176,7 @@ class Comparison:
     def _owners(self, summaries: Collection[Summary]) -> dict[str, Coauthor]:
         share = COAUTHORS_LOOKED_UP // max(len(summaries), 1)
         ids = {author_id for summary in summaries for author_id, _ in summary.coauthors.most_common(share)}
-        links = _links(self.blind).filter(profile__source=self.source, profile__author_id__in=ids, whole=True)
+        links = self._links.filter(profile__source=self.source, profile__author_id__in=ids, whole=True)
         columns = ("profile__author_id", "academic__given", "academic__surname", "academic__field")
         return {
             author_id: Coauthor(f"{given} {surname}", field)
@@ -203,19 +202,6 @@ def _by_row(sentences: Iterable[Sentence]) -> dict[str, list[Sentence]]:
     for sentence in sentences:
         rows.setdefault(ROW_OF.get(sentence.kind, "evidence"), []).append(sentence)
     return rows
-
-
-def is_hidden(user: User, academic: str = "academic") -> Exists:
-    """For rows with this column: the user may yet have to judge that academic blind."""
-    return Exists(hidden_from(user).filter(academic=OuterRef(academic)))
-
-
-def links_in_view(user: User, blind: bool) -> QuerySet[Link]:
-    return _links(blind).filter(~is_hidden(user))
-
-
-def _links(blind: bool) -> QuerySet[Link]:
-    return Link.objects.filter(origin=Link.Origin.REGISTRY) if blind else Link.objects.all()
 
 
 def namesakes_of(academic: Academic) -> QuerySet[Academic]:

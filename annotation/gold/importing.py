@@ -9,9 +9,10 @@ from django.db.models import QuerySet
 
 from annotation.gold.labels import Label, checksum, pair_rows
 from annotation.gold.reading import read_labels
-from annotation.gold.releases import About, describe, store
+from annotation.gold.releases import About, NewRelease, describe
 from annotation.judging import Reply, judge_many
 from annotation.models import Answer, Judgement, Purpose, Release
+from annotation.models.judgements import key_of
 from matching.database import chunks
 from matching.jobs import Work
 from matching.jobs.board import name_of
@@ -39,7 +40,7 @@ def import_gold(
     release = Release.objects.filter(name=described.name, imported=True, sha256=checksum(labels)).first()
     if release is None:
         release = Release(imported=True, created_by=work.job.requested_by)
-        store(release, described, labels, evaluation_only=True)
+        NewRelease(release, described, labels).store(evaluation_only=True)
     adopted = _adopt(work, release, labels) if adopt else 0
     return describe(release) | {"adopted": adopted, "rejected": rejected}
 
@@ -47,7 +48,7 @@ def import_gold(
 def _adopt(work: Work, release: Release, labels: list[Label]) -> int:
     """Where a curator has answered otherwise, the pair goes to an adjudicator: a file overrules nobody."""
     academics = add_academics(pair_rows(labels))
-    earlier = Judgement.objects.standing().filter(curator_key=f"import:{release.name}")
+    earlier = Judgement.objects.standing().filter(curator_key=key_of(release.name))
     done = set(earlier.values_list("case__academic", "case__source"))
     adopted = 0
     for source in sorted({label.source for label in labels}):

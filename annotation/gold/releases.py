@@ -47,13 +47,42 @@ def find_release(name: str) -> Release:
     raise Refused(_("No release is named “%(name)s” (latest: %(names)s).") % {"name": name, "names": names})
 
 
+class NewRelease:
+    """A release with its checksum and datasheet, which is the slow part of making one. Nothing is written yet."""
+
+    def __init__(self, release: Release, about: About, labels: list[Label], agreement: Any = None) -> None:
+        release.name, release.notes, release.licence = about.name, about.notes.strip(), about.licence
+        release.creators = [" ".join(creator.split()) for creator in about.creators if creator.strip()]
+        release.size, release.sha256 = len(labels), checksum(labels)
+        release.summary = datasheet.summarise(labels) | {"agreement": agreement}
+        release.citation = " ".join(about.citation.split()) or datasheet.citation(release)
+        release.datasheet = datasheet.write(release)
+        self._release, self._labels = release, labels
+
+    @without_collecting_cycles()
+    def store(self, *, evaluation_only: bool) -> Release:
+        release = self._release
+        with exclusively("releases"):
+            _require_free(release.name)
+            release.save()
+            rows = ((release.pk, position, *label) for position, label in enumerate(self._labels, 1))
+            insert_rows(ReleasedLabel, ("release_id", "position", *Label._fields), rows)
+            if evaluation_only:
+                keep_for_evaluation(release)
+        return release
+
+
 @without_collecting_cycles()
-def freeze(about: About, parent: Release | None = None, *, evaluation_only: bool = False, by: str = "") -> Release:
-    """Freezes the present verdicts, over the parent's labels if there is one."""
+def prepare(about: About, parent: Release | None, by: str) -> NewRelease:
+    """The present verdicts, over the parent's labels if there is one."""
     _require_free(about.name)
     draft = Draft(parent)
     release = Release(parent=parent, created_by=by, curators=draft.curators, overrides=draft.overrides)
-    return store(release, about, draft.labels, evaluation_only=evaluation_only, agreement=draft.agreement)
+    return NewRelease(release, about, draft.labels, draft.agreement)
+
+
+def freeze(about: About, parent: Release | None = None, *, evaluation_only: bool = False, by: str = "") -> Release:
+    return prepare(about, parent, by).store(evaluation_only=evaluation_only)
 
 
 def keep_for_evaluation(release: Release) -> None:
@@ -85,27 +114,3 @@ def _require_free(name: str) -> None:
         raise Refused(
             _("A release named “%(name)s” exists, and cannot be changed: choose another name.") % {"name": name}
         )
-
-
-def store(
-    release: Release,
-    about: About,
-    labels: list[Label],
-    *,
-    evaluation_only: bool,
-    agreement: dict[str, Any] | None = None,
-) -> Release:
-    release.name, release.notes, release.licence = about.name, about.notes.strip(), about.licence
-    release.creators = [" ".join(creator.split()) for creator in about.creators if creator.strip()]
-    release.size, release.sha256 = len(labels), checksum(labels)
-    release.summary = datasheet.summarise(labels) | {"agreement": agreement}
-    release.citation = " ".join(about.citation.split()) or datasheet.citation(release)
-    release.datasheet = datasheet.write(release)
-    with exclusively("releases"):
-        _require_free(release.name)
-        release.save()
-        rows = ((release.pk, position, *label) for position, label in enumerate(labels, 1))
-        insert_rows(ReleasedLabel, ("release_id", "position", *Label._fields), rows)
-        if evaluation_only:
-            keep_for_evaluation(release)
-    return release

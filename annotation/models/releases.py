@@ -90,7 +90,7 @@ class ReleasedLabel(Frozen):
 
 
 class EvaluationMark(Frozen):
-    """The release is for evaluation only. That is this installation's rule, so it lies outside the release's content."""
+    """The release is for evaluation only: this installation's rule, and so no part of the release's content."""
 
     release = models.OneToOneField(Release, models.PROTECT, primary_key=True, related_name="evaluation_mark")
 

@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
+from annotation.gold import datasheet
 from annotation.models import Judgement, Receipt, Release, Skip
 from matching.jobs.work import perform
 from matching.models import Job, Profile
@@ -155,3 +156,12 @@ def test_retries_that_overtake_their_original_are_applied_once(transactional_db,
     with ThreadPoolExecutor(4) as pool:
         ids = set(pool.map(send, [Api(curator) for _ in range(4)]))
     assert ids == set(curator.judgements.values_list("pk", flat=True)) and len(ids) == 1
+
+
+def test_a_release_with_a_key_is_prepared_while_others_can_write(world, admin, monkeypatch):
+    depths, outside = [], len(connection.atomic_blocks)
+    write = datasheet.write
+    monkeypatch.setattr(datasheet, "write", lambda new: depths.append(len(connection.atomic_blocks)) or write(new))
+    api = Api(admin)
+    first, again = (api.send("releases", key="k", name="v9") for _ in range(2))
+    assert (first.status_code, again.json(), depths) == (201, first.json(), [outside])

@@ -1,15 +1,17 @@
 """Second reviews, audits and adjudication on the same screen."""
 
+import lxml.html
 import pytest
 
 from annotation.agreement import set_second_share
 from annotation.audits import draw_audit
+from annotation.cases import refresh_cases
 from annotation.judging import last_judgement
 from annotation.models import Judgement
-from matching.models import Profile
+from matching.models import Doubt, Profile
 from tests.annotation.helpers import answer, gold, state
 from tests.invented import academic, author, paper, profile, published_run, store
-from tests.workspace.cast import HTMX, address, crowded_case, send, words
+from tests.workspace.cast import HTMX, address, crowded_case, finding, send, words
 
 GIVEAWAYS = ("Machine", "Automatic", "Confirmed", "Rejected", "Why it is here", "opinion", "also cited", "Group 1")
 
@@ -100,3 +102,58 @@ def test_an_audit_looks_the_same_whichever_profile_the_machine_chose(client, cur
     assert all(f"Scopus {one}" in screens[0] for one in Profile.objects.all())
     send(client, shown, 1)
     assert Judgement.objects.get().purpose == "audit"
+
+
+def test_a_doubt_waits_for_the_second_review_and_outlasts_it(client, curator, judged):
+    ada, _ = judged
+    Doubt.objects.create(academic=ada, profile=profile("7000000001"), reason=Doubt.Reason.SPLIT)
+    refresh_cases("scopus")
+    client.force_login(curator)
+    for page in (address(ada), f"/academics/{ada.uid}/"):
+        assert_blind(client.get(page))
+    send(client, (shown := client.get(address(ada))), **{f"answer-{profile('7000000001').pk}": "yes"})
+    assert 'value="second"' in shown.text
+    assert (gold(ada)["7000000001"], state(ada)) == (("yes", "agreed"), "open split")
+
+
+def test_a_clash_shows_the_first_answer_to_adjudicators_alone(client, admin, curator, adjudicator, judged):
+    ada, namesake = judged
+    answer(admin, namesake, {"7000000001": "yes"}, insist="refer")
+    assert state(ada) == "disputed clash"
+    client.force_login(curator)
+    assert_blind(client.get(address(ada)))
+    client.force_login(adjudicator)
+    assert "my reason" in client.get(address(ada)).text
+
+
+def test_other_pages_say_nothing_of_an_audited_academics_profiles(client, curator, viewer):
+    ada, namesake = academic(), academic(field="06/B1")
+    bruno = academic("Bruno", "Fittizio")
+    store([paper(author("1"), author("2"))])
+    rival = finding("namesake", "against", academics=1, field="09/E3", university="bologna", probability=0.95)
+    published_run((ada, "1", "match"), (namesake, "1", "review", {"evidence": [rival]}), (bruno, "2", "review"))
+    draw_audit("scopus", 1, 0, "admin")
+    telling = {
+        f"/academics/{namesake.uid}/": "could own it",
+        f"/api/candidates/?academic={namesake.uid}": "could own it",
+        f"/academics/{bruno.uid}/": "Same field",
+    }
+    for user in (viewer, curator):
+        client.force_login(user)
+        assert [told in client.get(page).text for page, told in telling.items()] == [user == viewer] * 3
+
+
+def test_a_case_that_was_never_owed_a_second_review_takes_none(client, curator, colleague):
+    ada, _, _ = crowded_case()
+    answer(colleague, ada, {"7000000001": "yes", "7000000002": "no"})
+    client.force_login(curator)
+    assert "Not saved" in words(send(client, client.get(address(ada)), purpose="second", version="blind"))
+    assert gold(ada)["7000000001"] == ("yes", "single")
+
+
+def test_correcting_a_decided_case_leads_to_its_academic(client, curator):
+    ada, _, _ = crowded_case()
+    answer(curator, ada, {"7000000001": "yes", "7000000002": "no"})
+    client.force_login(curator)
+    (listed,) = lxml.html.fromstring(client.get("/review/?state=done").text).xpath("//tbody//a/@href")
+    assert send(client, client.get(listed))["HX-Redirect"] == f"/academics/{ada.uid}/"

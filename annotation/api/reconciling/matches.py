@@ -21,7 +21,7 @@ MOST_WORDS = 8
 TITLES = re.compile(r"^\W*((prof|dott|dr|ing|avv|arch)\b(\.?ssa\b)?\W*)+", re.IGNORECASE)
 NAME_SCORES = {Fit.EXACT: 80, Fit.FIRST_NAME: 70, Fit.SWAPPED: 60, Fit.PART_OF_SURNAME: 50, Fit.INITIALS: 40}
 LOOSE_SCORE, CONTRADICTION, AGREEMENT = 30, 25, 10
-IN_QUESTION = (Case.State.OPEN, Case.State.DISPUTED, Case.State.UNSURE)
+IN_QUESTION = (Case.State.OPEN, Case.State.SECOND, Case.State.DISPUTED, Case.State.UNSURE)
 
 
 class Post(NamedTuple):

@@ -8,8 +8,9 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_GET, require_POST
 
+from annotation.blinding import is_hidden, links_in_view
 from annotation.cases import case_for
-from annotation.dossier.comparison import Comparison, is_hidden
+from annotation.dossier.comparison import Comparison
 from annotation.dossier.papers import entries_of
 from annotation.dossier.search import find_academics
 from annotation.models import Case
@@ -30,7 +31,7 @@ def academics(request: Request) -> HttpResponse:
     chosen = {name: text(request.GET, name) for name in ("university", "area")}
     query = text(request.GET, "q")
     found = Academic.objects.present().filter(**{name: value for name, value in chosen.items() if value})
-    links = Link.objects.filter(~is_hidden(request.user))
+    links = links_in_view(request.user)
     shown = find_academics(found, query, links).prefetch_related(
         Prefetch("links", links.select_related("profile").order_by("pk")),
         Prefetch("cases", Case.objects.filter(~is_hidden(request.user))),

@@ -10,14 +10,15 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
 
-from annotation.dossier.comparison import is_hidden, namesakes_of
+from annotation.blinding import links_in_view
+from annotation.dossier.comparison import namesakes_of
 from annotation.dossier.search import find_academics
 from annotation.dossier.summaries import Place, summaries_of
 from annotation.views.workspace.filters import numbers, text
 from lead_site.models import Role, User
 from lead_site.security import Request, requires
 from matching.errors import Refused
-from matching.models import Academic, CareerQuestion, Link, Position, Profile
+from matching.models import Academic, CareerQuestion, Position, Profile
 from matching.registry.corrections import keep_apart, merge_academics, split_academic
 from matching.registry.stored import questions_about
 
@@ -30,7 +31,7 @@ class Career(NamedTuple):
 
 def _careers(user: User, people: list[Academic]) -> dict[int, Career]:
     positions = Position.objects.defer("columns").order_by("-year", "pk")
-    links = Link.objects.filter(~is_hidden(user), whole=True).select_related("profile").order_by("pk")
+    links = links_in_view(user).filter(whole=True).select_related("profile").order_by("pk")
     prefetch_related_objects(people, Prefetch("positions", positions), Prefetch("links", links))
     profiles = [link.profile for person in people for link in person.links.all()]
     summaries = {
@@ -91,7 +92,7 @@ def merge(request: Request, uid: str) -> HttpResponse:
         return redirect("academic", kept.uid)
     query = text(request.GET, "q")
     everyone = Academic.objects.present().exclude(pk=kept.pk)
-    links = Link.objects.filter(~is_hidden(request.user))
+    links = links_in_view(request.user)
     others = list((find_academics(everyone, query, links) if query else namesakes_of(kept))[:10])
     own, *careers = _careers(request.user, [kept, *others]).values()
     context = {"own": own, "others": careers, "query": query}

@@ -8,8 +8,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_http_methods
 
-from annotation.blinding import blind_purpose
-from annotation.dossier.comparison import links_in_view
+from annotation.blinding import blind_purpose, links_in_view
 from annotation.dossier.papers import entries_by_group
 from annotation.dossier.search import find_profiles, ids_in
 from annotation.models import Case
@@ -66,7 +65,7 @@ def _hits(visit: Visit, case: Case) -> dict[str, Any]:
         return context | {"refusal": refusal}
     blind = bool(blind_purpose(request.user, case))
     owners = defaultdict(list)
-    links = links_in_view(request.user, blind).filter(
+    links = links_in_view(request.user, blind=blind).filter(
         profile__source=case.source, profile__author_id__in=[hit.author_id for hit in hits]
     )
     for link in links.exclude(academic=case.academic).select_related("academic", "profile"):

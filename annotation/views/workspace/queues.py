@@ -41,6 +41,7 @@ def queues(request: Request) -> HttpResponse:
     listed = Case.objects.none() if blind else queue.cases().select_related("academic", "claimed_by")
     page = Paginator(listed.order_by("-priority", "academic_id"), 50).get_page(request.GET.get("page"))
     may_start = request.user.is_adjudicator or queue.purpose != Purpose.ADJUDICATION
+    singly = queue.state in (State.DONE, State.WAITING)  # An answer may leave a case in these, to come up again.
     context = {
         "queue": queue,
         "tabs": [
@@ -58,9 +59,9 @@ def queues(request: Request) -> HttpResponse:
         "waiting": tally.states[queue.state] if blind else page.paginator.count,
         "nothing_yet": not tally.states.total() and not (queue.university or queue.area),
         "page": page,
-        "rows": [(case, address("case", queue, case.pk)) for case in page] if may_start else [(c, "") for c in page],
+        "rows": [(case, address("case", queue, case.pk, single=int(singly)) if may_start else "") for case in page],
         "now": timezone.now(),
-        "start": address("review", queue) if may_start and queue.state not in (State.DONE, State.WAITING) else "",
+        "start": address("review", queue) if may_start and not singly else "",
         "likely": address("likely", queue) if queue.state in (State.OPEN, State.LINKED) else "",
         "questions": CareerQuestion.objects.filter(answered=False).count(),
     }

@@ -13,7 +13,7 @@ from django_htmx.http import HttpResponseClientRedirect, replace_url
 from annotation.conflicts import Owned
 from annotation.dossier.comparison import Comparison
 from annotation.judging import last_judgement
-from annotation.models import Case, Purpose
+from annotation.models import Case
 from annotation.queue import Queue, claim, next_case, skipped
 from annotation.sheets import show
 from annotation.views.workspace.answers import ticks
@@ -38,11 +38,6 @@ class Visit:
     def address(self, name: str, *arguments: int, **more: Any) -> str:
         return address(name, self.queue, *arguments, single=int(self.single), **more)
 
-    def purpose_for(self, case: Case) -> str:
-        """Unless the case is hidden from the curator: then its sheet is blind, however they came to it."""
-        settles = case.state == Case.State.DISPUTED and self.request.user.is_adjudicator
-        return Purpose.ADJUDICATION if settles else Purpose.REVIEW
-
     def show(
         self,
         case: Case,
@@ -55,7 +50,7 @@ class Visit:
     ) -> HttpResponse:
         user, answers = self.request.user, answers or {}
         extra = list(dict.fromkeys([*extra, *answers]))
-        sheet = show(case, user, self.queue.purpose if claimed else self.purpose_for(case), extra)
+        sheet = show(case, user, self.queue.purpose if claimed else "", extra)
         comparison = Comparison(user, case.academic, case.source, sheet.columns, sheet.history, blind=sheet.blind)
         addresses = {
             name: self.address(name, case.pk, add=extra) for name in ("case", "case_skip", "case_search", "case_papers")
