@@ -82,10 +82,10 @@ def _openalex_name_credits(scope: Scope) -> float:
     searching = openalex.CREDITS_A_NAME
     listing = OPENALEX_AUTHORS_AN_ACADEMIC / openalex.PAGE + SHARE_NOT_AMONG_STAFF * searching
     pending = scope.academics_to_search()
-    listable = pending.exclude(pk__in=scope.searched_even_if_listed())
-    universities = listable.order_by().values("university").annotate(names=Count("pk")).values_list("names", flat=True)
-    listed: int = sum(names for names in universities if names > openalex.PAGE)
-    return listed * listing + (pending.count() - listed) * searching
+    sizes = pending.order_by().values("university").annotate(names=Count("pk")).values_list("names", flat=True)
+    listed: int = sum(names for names in sizes if names > openalex.PAGE)
+    searched = pending.count() - listed + pending.filter(pk__in=scope.searched_even_if_listed()).count()
+    return listed * listing + min(searched, pending.count()) * searching
 
 
 def _cost(requests: Mapping[str, float]) -> dict[str, Any]:

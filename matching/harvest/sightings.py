@@ -62,14 +62,16 @@ def _name(academic: Academic) -> Name:
 def _search(harvester: Harvester, names: list[Name], university: str, regardless: set[Name]) -> dict[Name, list[Found]]:
     """The profiles that fit each name. A name whose search failed is left out."""
     if harvester.scope.source == Source.SCOPUS:
-        found, batches = {}, scopus.name_batches(names)
+        listed, found, batches = {}, {}, scopus.name_batches(names)
     else:
-        listable = [name for name in names if name not in regardless]
-        listed = harvester.ask("university", lambda _: _staff(harvester, university, len(listable)), [[university]])
-        found = _fitting(listable, (profile for _, staff in listed for profile in staff))
-        batches = chunks((name for name in names if name not in found), openalex.NAMES_A_SEARCH)
+        answered = harvester.ask("university", lambda _: _staff(harvester, university, len(names)), [[university]])
+        listed = _fitting(names, (profile for _, staff in answered for profile in staff))
+        found = {name: profiles for name, profiles in listed.items() if name not in regardless}
+        batches = chunks([name for name in names if name not in found], openalex.NAMES_A_SEARCH)
     for batch, profiles in harvester.ask("name", harvester.client.find, batches):
-        found |= {name: [] for name in batch} | _fitting(batch, profiles)
+        fitting = _fitting(batch, profiles)
+        for name in batch:  # The list has spellings that a search does not ask for.
+            found[name] = list({one.id: one for one in (*fitting.get(name, ()), *listed.get(name, ()))}.values())
     return found
 
 

@@ -54,14 +54,14 @@ def test_a_second_harvest_asks_only_for_what_is_new(services, harvest):
     assert sum("EID(2-s2.0-10)" in request.params.get("query", "") for request in services.scopus.requests) == 1
 
 
-@pytest.mark.parametrize(("credits", "searches", "found"), [(100, 1, {"A0"}), (1000, 11, {"A0", "A98"})])
-def test_a_university_is_listed_in_openalex_where_a_days_credits_do_not_pay_for_all_searches(
+@pytest.mark.parametrize(("credits", "searches", "found"), [(100, 1, {"A0", "A97"}), (1000, 11, {"A0", "A97", "A98"})])
+def test_a_university_is_listed_in_openalex_and_its_names_searched_for_too_if_a_days_credits_allow(
     services, harvest, settings, credits, searches, found
 ):
     settings.LEAD_API_LIMITS["openalex"]["quota"] = credits
     surnames = [f"Ner{a}{b}" for a in "abcde" for b in "abcdef"]
-    abroad = [author(98, "Ugo", surnames[0], LYON), author(99, affiliations=LYON)]
-    services.load([paper(n, author(n, "Ugo", name)) for n, name in enumerate(surnames)] + [paper(99, *abroad)])
+    others = [author(97, "Ugo", "Ner Aa"), author(98, "Ugo", "Neraa", LYON), author(99, affiliations=LYON)]
+    services.load([paper(n, author(n, "Ugo", name)) for n, name in enumerate(surnames)] + [paper(99, *others)])
     first, *_ = (academic("Ugo", surname) for surname in surnames)
     academic("Alba", "FONTANESI")
     assert (harvest("--source", "openalex")["papers"], nominated(first)) == (31, found)
