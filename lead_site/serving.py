@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,7 @@ def work(queues: tuple[str, ...] = QUEUES, concurrency: int = 4, pulse: Path | N
 
     _keep_doing(sweep)
     os.environ["CELERY_SKIP_CHECKS"] = "1"  # They load every view, which a worker has no use for.
+    warnings.filterwarnings("ignore", "You're running the worker with superuser")  # It names an option of Celery's.
     # Threads, because prefork does not run on Windows and its children may not start processes.
     app.Worker(
         pool_cls="threads", concurrency=concurrency, queues=queues, hostname=f"lead{os.getpid()}@%h", quiet=True,
@@ -50,7 +52,7 @@ def serve(host: str, port: int, announce: Callable[[str], None]) -> None:
     try:
         server = create_server(application, listeners, **options)
     except (OSError, ValueError) as fault:
-        raise Refused(f"Cannot listen on {host}, port {port}: {fault}") from fault
+        raise Refused(f"Cannot listen on {host}, port {port}: {fault}. Choose another --port or --host.") from fault
     for listener in listeners.values():
         listener.channel_class = Channel
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
@@ -85,9 +87,10 @@ def _keep_doing(chore: Callable[[], None]) -> None:
 
 def _keep_a_worker() -> None:
     while True:
-        # The worker watches this pipe, so it ends with this process however that ends.
+        # The worker watches this pipe, so it ends with this process however that ends. Ctrl+C need not reach it.
         command = [sys.executable, "-m", "lead_site", "worker", "--until-input-ends"]
-        with subprocess.Popen(command, stdin=subprocess.PIPE, cwd=settings.PACKAGE.parent) as worker:
+        folder = settings.PACKAGE.parent
+        with subprocess.Popen(command, stdin=subprocess.PIPE, cwd=folder, start_new_session=True) as worker:
             worker.wait()
         time.sleep(2)
 

@@ -1,28 +1,26 @@
 """Everything that differs between installations comes from the environment: see docs/reference.md."""
 
-import json
 import os
 from pathlib import Path
 from typing import Any
 
 import dj_database_url
 
-from lead_site.addresses import address, public_address
-from lead_site.home import home, secret_key
+from lead_site.environment import address, json_object, number, public_address
+from lead_site.home import made_home, secret_key
 
 env = os.environ.get
 
-LEAD_HOME = home()
-LEAD_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+LEAD_HOME = made_home()
 LEAD_DEMO = bool(env("LEAD_DEMO"))
 # A job whose process has been silent for this long is taken to be dead.
-LEAD_LEASE_SECONDS = float(env("LEAD_LEASE_SECONDS") or 30)
+LEAD_LEASE_SECONDS = number("LEAD_LEASE_SECONDS", 30, least=0.1)
 
 LEAD_SCOPUS_URL = env("LEAD_SCOPUS_URL") or "https://api.elsevier.com/content/"
 LEAD_OPENALEX_URL = env("LEAD_OPENALEX_URL") or "https://api.openalex.org/"
 LEAD_ORCID_URL = env("LEAD_ORCID_URL") or "https://pub.orcid.org/v3.0/"
-LEAD_API_LIMITS: dict[str, dict[str, Any]] = json.loads(env("LEAD_API_LIMITS") or "{}")
-LEAD_RETRY_SECONDS = float(env("LEAD_RETRY_SECONDS") or 0.5)
+LEAD_API_LIMITS: dict[str, dict[str, Any]] = json_object("LEAD_API_LIMITS")
+LEAD_RETRY_SECONDS = number("LEAD_RETRY_SECONDS", 0.5)
 # Checked where they are used, by matching.llm.server.
 LEAD_LLM = {name: text.strip() for name, text in os.environ.items() if name.startswith("LEAD_LLM_") and text.strip()}
 
@@ -139,7 +137,7 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
 LOGIN_REDIRECT_URL = "/"
 
-LEAD_REQUESTS_PER_MINUTE = int(env("LEAD_REQUESTS_PER_MINUTE") or 6000)
+LEAD_REQUESTS_PER_MINUTE = int(number("LEAD_REQUESTS_PER_MINUTE", 6000, least=1))
 # Authentication, roles and limits are set in annotation/api/base.py, which commands never load.
 REST_FRAMEWORK = {"DEFAULT_SCHEMA_CLASS": "annotation.api.describing.Schema", "DEFAULT_AUTHENTICATION_CLASSES": []}
 SPECTACULAR_SETTINGS = {

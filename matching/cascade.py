@@ -1,5 +1,6 @@
 """The methods by name: one door for runs and for evaluation."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import nullcontext
@@ -42,7 +43,9 @@ def read_options(values: dict[str, Any]) -> Options:
     try:
         return msgspec.convert(values, Options)
     except msgspec.ValidationError as fault:
-        raise Refused(f"A bad option: {str(fault).replace('`$.', '`')}") from fault
+        cause, _, name = str(fault).replace("`", "").partition(" - at $.")
+        cause = re.sub(r"Expected (float|int)", "expected a number", cause)
+        raise Refused(f"A bad value for {name}: {cause}." if name else f"A bad option: {cause}.") from fault
 
 
 def decide(work: Work, source: str, problem: Problem, options: Options) -> Result:

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from django.utils import timezone
 
-from matching.cascade import Options, decide, read_options
+from matching.cascade import Options, decide, has_papers, read_options
 from matching.database import chunks, exclusively, insert_rows, without_collecting_cycles
 from matching.errors import Refused
 from matching.jobs import Work, submit
@@ -63,17 +63,20 @@ def link(work: Work, source: str, options: dict[str, Any]) -> dict[str, Any]:
             publish(run)
     start_reasons(run)
     _prune(run)
-    return {"run": run.pk, "source": source, "method": run.method, **run.summary}
+    return _report(run)
 
 
 def link_pairs(work: Work, source: str, options: dict[str, Any], pairs: list[str], out: str | None) -> dict[str, Any]:
     """The job that decides a file of pairs, and changes no link and no queue."""
     file = read_pairs(Path(pairs[0]), pairs[1])
+    if out and file.rejected and Path(out) == Path(pairs[0]):
+        raise Refused(f"{pairs[1]} would lose the rows that cannot be read: give --out another file.")
     run = _begin(work, source, options)
-    result = _decide(work, run, given_pairs(source, load_corpus(work, source), file.rows))
+    problem = given_pairs(source, load_corpus(work, source), file.rows)
+    result = _decide(work, run, problem)
     if out:
         write_outcomes(Path(out), file.header, (row.cells for row in file.rows), result.outcomes)
-    return {"run": run.pk, "source": source, "method": run.method, **run.summary, "rejected": file.rejected}
+    return _report(run) | {"without_papers": has_papers(problem).count(False), "rejected": file.rejected}
 
 
 def publish(run: Run) -> None:
@@ -82,6 +85,10 @@ def publish(run: Run) -> None:
         run.published_at = timezone.now()
         run.save()
         refresh_links(run.source)
+
+
+def _report(run: Run) -> dict[str, Any]:
+    return {"run": run.pk, "source": run.source, "method": run.method, **run.summary}
 
 
 def _begin(work: Work, source: str, options: dict[str, Any]) -> Run:

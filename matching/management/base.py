@@ -1,23 +1,27 @@
 """What all commands share: a database that is ready, progress on a terminal, --json, and errors in one line."""
 
 import json
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from django.core.management import BaseCommand, CommandError, CommandParser, call_command
-from django.db import OperationalError, connection
+from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from rich.console import Console
 from rich.progress import Progress
 
-from matching.errors import Refused
+from matching.errors import Refused, Rejected
 from matching.jobs import run_here
 from matching.models import Source
 
 SHOWN_REJECTIONS = 20
+
+
+class Error(CommandError):
+    """Django prints the class's name before the message."""
 
 
 class LeadCommand(BaseCommand):
@@ -28,38 +32,44 @@ class LeadCommand(BaseCommand):
     }  # fmt: skip
 
     def run(self, **options: Any) -> dict[str, Any]:
-        """Does the work, and gives what --json prints."""
+        """Does the work, and gives what --json prints; a server gives nothing, and calls `show` once it is up."""
         raise NotImplementedError
 
     def report(self, result: dict[str, Any]) -> None:
         """Prints the result for a person."""
         for name, value in result.items():
             if not isinstance(value, list | dict) and value is not None:
-                self.stdout.write(f"{name.replace('_', ' ').capitalize()}: {value}")
+                shown = ("no", "yes")[value] if isinstance(value, bool) else value
+                self.stdout.write(f"{name.replace('_', ' ').capitalize()}: {shown}")
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
         parser = super().create_parser(prog_name, subcommand, **kwargs)
         parser.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
+
+        def refuse(message: str) -> NoReturn:
+            parser.exit(2, f"Error: {message}. See `{parser.prog} --help`.\n")
+
+        if parser.called_from_command_line:
+            parser.error = refuse  # type: ignore[method-assign]  # Django makes the parser, with no choice of class.
         return parser
 
     def handle(self, *args: Any, **options: Any) -> None:
-        try:
+        self._as_json = options["json"]
+        with errors_in_one_line():
             if self.needs_database:
-                _require_database()
-            result = self.run(**options)
-        except Refused as refusal:
-            raise CommandError(str(refusal)) from refusal
-        except OSError as fault:
-            raise CommandError(f"{fault.filename}: {fault.strerror}" if fault.filename else str(fault)) from fault
-        except OperationalError as fault:
-            raise CommandError(f"The database failed: {' '.join(str(fault).split())}") from fault
-        except KeyboardInterrupt:
-            raise CommandError("Stopped.", returncode=130) from None
-        if options["json"]:
+                require_database()
+            if result := self.run(**options):
+                self.show(result)
+
+    def show(self, result: dict[str, Any]) -> None:
+        if self._as_json:
             self.stdout.write(json.dumps(result))
-            return
-        self.report(result)
-        rejected = result.get("rejected", [])
+        else:
+            self.report(result)
+            self._report_rejected(result.get("rejected", []))
+        self.stdout.flush()
+
+    def _report_rejected(self, rejected: list[Rejected]) -> None:
         for row in rejected[:SHOWN_REJECTIONS]:
             self.stdout.write("Rejected: {file}, row {row}: {reason}".format(**row))
         if len(rejected) > SHOWN_REJECTIONS:
@@ -69,6 +79,19 @@ class LeadCommand(BaseCommand):
         """Does a job in this process, showing its progress where there is a terminal."""
         with progress_bar() as show:
             return run_here(function, arguments, show, **options)
+
+
+@contextmanager
+def errors_in_one_line() -> Iterator[None]:
+    try:
+        yield
+    except Refused as refusal:
+        raise Error(" ".join(str(refusal).splitlines())) from refusal
+    except OSError as fault:
+        raise Error(f"{fault.filename}: {fault.strerror}" if fault.filename else str(fault)) from fault
+    except DatabaseError as fault:
+        place = connection.settings_dict["NAME"] if connection.vendor == "sqlite" else "DATABASE_URL"
+        raise Error(f"The database failed ({place}): {' '.join(str(fault).split())}") from fault
 
 
 @contextmanager
@@ -88,15 +111,21 @@ def add_source_argument(parser: ArgumentParser) -> None:
     parser.add_argument("--source", choices=Source.values, help="default: the only one present, else scopus")
 
 
+def port(text: str) -> int:
+    if not (text.isdecimal() and int(text) <= 65535):
+        raise ArgumentTypeError("give a number up to 65535")
+    return int(text)
+
+
 def named_files(paths: list[Path]) -> list[list[str]]:
     """Files as jobs take them: where each lies, and what messages call it."""
     return [[str(Path(path).resolve()), str(path)] for path in paths]
 
 
-def _require_database() -> None:
+def require_database() -> None:
     executor = MigrationExecutor(connection)
     if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
         return
     if connection.vendor != "sqlite" or executor.loader.applied_migrations:
-        raise Refused("The database is not up to date: run `lead setup`.")
+        raise Refused("The database is new or not up to date: run `lead setup`.")
     call_command("migrate", verbosity=0)

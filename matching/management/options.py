@@ -2,12 +2,25 @@
 
 import re
 from argparse import ArgumentParser, ArgumentTypeError
+from contextlib import suppress
 from typing import Any, get_args
 
 from matching.cascade import Options, read_options
+from matching.errors import Refused
 from matching.llm.prompt import Metadata
 from matching.methods.llm import Enrichment
 from matching.methods.spreading import LEVELS
+
+COUPLED = ("coupling", "lead", "llm-enriched")
+ASKING = ("auto", "lead", "llm", "llm-enriched")
+READERS = {
+    "error": ("auto",),
+    "threshold": COUPLED,
+    "years": COUPLED,
+    "level": ("spreading",),
+    "enrichment": ("lead", "llm-enriched"),
+    **dict.fromkeys(("metadata", "sample", "answers"), ASKING),
+}
 
 
 def add_method_options(parser: ArgumentParser) -> None:
@@ -33,11 +46,20 @@ def given_options(arguments: dict[str, Any]) -> dict[str, Any]:
     return given
 
 
+def refuse_unread(given: dict[str, Any]) -> None:
+    """An option that the method ignores would pass for having been applied."""
+    method = read_options(given).method
+    for name, readers in READERS.items():
+        if name in given and method not in readers:
+            raise Refused(f"--{name} has no effect on the method {method}; it is for --method {' or '.join(readers)}.")
+
+
 def _share(text: str) -> float:
-    try:
-        return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-    except ValueError:
-        raise ArgumentTypeError("give a share such as 0.01 or 1%") from None
+    with suppress(ValueError):
+        share = float(text.removesuffix("%").replace(",", ".")) / (100 if text.endswith("%") else 1)
+        if 0 <= share <= 1:
+            return share
+    raise ArgumentTypeError("give a share such as 0.01 or 1%")
 
 
 def _years(text: str) -> tuple[int, int]:

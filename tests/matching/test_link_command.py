@@ -79,7 +79,9 @@ def test_the_papers_methods_refuse_to_run_without_seeds(method):
     [
         (["--method", "llm"], "LEAD_LLM_URL"),
         (["--years", "2023-2016"], "first year"),
-        (["--error", "5"], "error"),
+        (["--error", "5"], "such as 0.01 or 1%"),
+        (["--error", "50%"], "bad value for error: expected a number <= 0.25"),
+        (["--threshold", "0,2"], "no effect on the method auto"),
         (["--out", "decisions.pdf"], "must end in"),
         (["--source", "openalex"], "no OpenAlex papers"),
     ],

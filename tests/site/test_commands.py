@@ -6,6 +6,7 @@ import re
 
 import httpx
 import pytest
+from django.core.management import get_commands
 
 from lead_site.synthetic import generate
 from tests.processes import Installation, free_port, wait_for
@@ -32,10 +33,38 @@ def test_a_command_sets_up_an_empty_home_and_names_a_missing_file_in_one_line(ne
     assert "absent.jsonl" in finished.stderr
 
 
+@pytest.mark.parametrize(
+    ("arguments", "environment", "status", "cause"),
+    [
+        (["serve", "--port", "99999"], {}, 2, "up to 65535"),
+        (["backup", "a", "--replcae"], {}, 2, "--replcae"),
+        (["setup"], {"LEAD_HOME": __file__}, 1, "LEAD_HOME must be a folder"),
+        (["setup"], {"LEAD_LEASE_SECONDS": "30s"}, 1, "LEAD_LEASE_SECONDS must be a number"),
+        (["setup"], {"LEAD_API_LIMITS": "{scopus}"}, 1, "LEAD_API_LIMITS must be"),
+    ],
+)
+def test_a_slip_is_named_in_one_line(newcomer, arguments, environment, status, cause):
+    finished = newcomer.run(*arguments, **environment)
+    [line] = finished.stderr.splitlines()
+    assert (finished.returncode, finished.stdout) == (status, "") and cause in line
+
+
+def test_a_damaged_database_is_named_in_one_line(newcomer, tmp_path):
+    (tmp_path / "home").mkdir()
+    (tmp_path / "home" / "lead.sqlite3").write_text("not a database" * 100)
+    [line] = newcomer.run("changepassword", "admin").stderr.splitlines()
+    assert "lead.sqlite3" in line
+
+
+def test_the_overview_lists_the_products_commands_and_no_others(newcomer):
+    ours = {name for name, app in get_commands().items() if app in ("lead_site", "matching", "annotation")}
+    assert set(re.findall(r"^  (\w+)", newcomer.run().stdout, re.MULTILINE)) == ours - {"flush"}
+
+
 def test_the_demo_keeps_to_its_own_home_and_serves_cases_behind_its_login(newcomer, tmp_path):
     port = free_port()
-    newcomer.start("demo", "--size", 150, "--port", port, DATABASE_URL="postgres://127.0.0.1:1/none")
-    password = wait_for(lambda: re.search(r"Password: (\S+)\n", newcomer.log.read_text()))[1]
+    newcomer.start("demo", "--size", 150, "--port", port, "--json", DATABASE_URL="postgres://127.0.0.1:1/none")
+    password = wait_for(lambda: re.search(r'"password": "(\w+)"}\n', newcomer.log.read_text()))[1]
     with httpx.Client(base_url=f"http://127.0.0.1:{port}", follow_redirects=True, trust_env=False) as web:
         assert web.get("/").url.path == "/login/"
         login = {"username": "admin", "password": password, "csrfmiddlewaretoken": web.cookies["csrftoken"]}

@@ -12,7 +12,7 @@ import pytest
 from django.conf import global_settings
 from django.utils import timezone
 
-from lead_site.addresses import address, public_address
+from lead_site.environment import address, public_address
 from lead_site.logins import GUESSES
 from lead_site.logs import Formatter
 from lead_site.uploads import MAX_BODY_BYTES

@@ -1,3 +1,4 @@
+import socket
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -10,12 +11,13 @@ from lead_site.serving import serve
 from lead_site.synthetic import generate
 from matching.errors import Refused
 from matching.linking import link
-from matching.management.base import LeadCommand, named_files
+from matching.management.base import LeadCommand, named_files, port
 from matching.models import Academic, Run, Source
 from matching.papers.writing import import_papers
 from matching.registry.importing import import_registry
 
 YEAR = 2023
+HOST = "127.0.0.1"
 
 
 class Command(LeadCommand):
@@ -23,8 +25,8 @@ class Command(LeadCommand):
     needs_database = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--no-serve", action="store_true")
-        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--no-serve", action="store_true", help="only build it")
+        parser.add_argument("--port", type=port, help="default: 8000, or a free one if that is taken")
         parser.add_argument("--size", type=int, default=600, help="academics, when the demo is first built (600)")
 
     def run(self, **options: Any) -> dict[str, Any]:
@@ -44,10 +46,9 @@ class Command(LeadCommand):
             return demo | one_off_login()
 
         def announce(address: str) -> None:
-            self.report({**demo, "address": address, **one_off_login()})
-            self.stdout.flush()
+            self.show({**demo, "address": address, **one_off_login()})
 
-        serve("127.0.0.1", options["port"], announce)
+        serve(HOST, _usual_port_or_any() if options["port"] is None else options["port"], announce)
         return {}
 
     def _build(self, size: int) -> None:
@@ -55,3 +56,11 @@ class Command(LeadCommand):
         self.run_job(import_registry, {"files": named_files([files.registry]), "year": YEAR})
         self.run_job(import_papers, {"files": named_files([files.papers])})
         self.run_job(link, {"source": Source.SCOPUS, "options": {}})
+
+
+def _usual_port_or_any() -> int:
+    try:
+        with socket.create_server((HOST, 8000)):
+            return 8000
+    except OSError:
+        return 0

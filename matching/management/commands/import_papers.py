@@ -14,3 +14,8 @@ class Command(LeadCommand):
 
     def run(self, **options: Any) -> dict[str, Any]:
         return dict(self.run_job(import_papers, {"files": named_files(options["files"])}))
+
+    def report(self, result: dict[str, Any]) -> None:
+        self.stdout.write(
+            "Read {read:,} papers: {added:,} new, {updated:,} updated. There are now {papers:,}.".format(**result)
+        )

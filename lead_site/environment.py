@@ -1,8 +1,11 @@
-"""Settings that are URLs. A bad one stops the program with a line that does not repeat it: it may hold a password."""
+"""Settings that need checking. A bad one stops the program, and is not repeated: it may hold a password."""
 
+import json
+import math
 import os
 import sys
 from contextlib import suppress
+from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
 
@@ -25,3 +28,17 @@ def public_address() -> SplitResult | None:
     if url and (not url.hostname or url.username or url.path.strip("/") or url.query):
         sys.exit("LEAD_PUBLIC_URL must be a host of its own with no path, such as https://lead.example.org.")
     return url
+
+
+def number(variable: str, default: float, least: float = 0) -> float:
+    with suppress(ValueError):
+        if least <= (value := float(os.environ.get(variable, "").strip() or default)) < math.inf:
+            return value
+    sys.exit(f"{variable} must be a number of at least {least}, such as {default}.")
+
+
+def json_object(variable: str) -> dict[str, Any]:
+    with suppress(ValueError):
+        if isinstance(value := json.loads(os.environ.get(variable, "").strip() or "{}"), dict):
+            return value
+    sys.exit(f"{variable} must be a JSON object.")
