@@ -37,10 +37,13 @@ def hidden_among(user: User, academics: Collection[int]) -> set[int]:
     return set(hidden)
 
 
-def links_in_view(user: User, *, blind: bool = False) -> QuerySet[Link]:
+def links_on_screen(*, blind: bool) -> QuerySet[Link]:
     """A blind screen has only the registry's, since any other tells what the machine or a colleague made of it."""
-    links = Link.objects.filter(~is_hidden(user))
-    return links.filter(origin=Link.Origin.REGISTRY) if blind else links
+    return Link.objects.filter(origin=Link.Origin.REGISTRY) if blind else Link.objects.all()
+
+
+def links_in_view(user: User, *, blind: bool = False) -> QuerySet[Link]:
+    return links_on_screen(blind=blind).filter(~is_hidden(user))
 
 
 def withhold_namesakes(user: User, candidates: Iterable[Candidate]) -> None:

@@ -52,10 +52,10 @@ class Holds:
     def __init__(self, profiles: Collection[int]) -> None:
         self._holds: dict[int, list[Owner]] = {}
         for chunk in chunks(profiles):
-            for verdict in Verdict.objects.filter(profile__in=chunk).select_related("academic", "profile"):
-                if verdict.answer in CLAIMING:
-                    answer = Settled(verdict.answer, tuple(verdict.papers))
-                    self.add(Owner(verdict.academic, verdict.profile, Link.Origin.VERDICT, answer))
+            claims = Verdict.objects.filter(profile__in=chunk, answer__in=CLAIMING)
+            for verdict in claims.select_related("academic", "profile"):
+                answer = Settled(verdict.answer, tuple(verdict.papers))
+                self.add(Owner(verdict.academic, verdict.profile, Link.Origin.VERDICT, answer))
             for link in Link.objects.filter(profile__in=chunk).select_related("academic", "profile"):
                 if link.origin != Link.Origin.VERDICT:
                     self.add(Owner(link.academic, link.profile, link.origin, Settled(Value.YES)))

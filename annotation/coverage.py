@@ -1,10 +1,10 @@
 """How much of the registry has a profile in a source."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.db.models import Count, Q
+from django.db.models import Count, QuerySet
 
 from annotation.queue import Queue
 from matching.models import Academic, Link, Source
@@ -32,19 +32,18 @@ def coverage(source: str) -> Breakdown:
     # Put as an exclusion, so that SQLite reads the links in order and not by way of every profile.
     linked = Link.objects.exclude(profile__source__in=set(Source.values) - {source}).values("academic")
     in_review = Queue(source).cases().order_by().values("academic")
-    cells = (
-        Academic.objects.present()
-        .values_list("university", "area")
-        .annotate(
-            academics=Count("*"),
-            linked=Count("pk", filter=Q(pk__in=linked)),
-            to_review=Count("pk", filter=Q(pk__in=in_review)),
-        )
-    )
+    everyone = Academic.objects.present()
+    # Counted apart: within one count's filter, PostgreSQL scans a subquery for every row once it outgrows work_mem.
+    with_link, to_review = _by_place(everyone.filter(pk__in=linked)), _by_place(everyone.filter(pk__in=in_review))
     found = Breakdown(Tally(), defaultdict(Tally), defaultdict(Tally))
-    for university, area, academics, with_link, to_review in cells:
+    for (university, area), academics in _by_place(everyone).items():
         for tally in (found.total, found.areas[area], found.universities[university]):
             tally.academics += academics
-            tally.linked += with_link
-            tally.to_review += to_review
+            tally.linked += with_link[university, area]
+            tally.to_review += to_review[university, area]
     return found
+
+
+def _by_place(academics: QuerySet[Academic]) -> Counter[tuple[str, str]]:
+    rows = academics.values_list("university", "area").annotate(number=Count("*"))
+    return Counter({(university, area): number for university, area, number in rows})

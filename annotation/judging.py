@@ -39,7 +39,6 @@ class Batch:
     id: UUID = field(default_factory=uuid4)
     judgements: list[Judgement] = field(default_factory=list)
     conflicts: list[Conflict] = field(default_factory=list)  # the replies that were left out
-    repeated: bool = False  # the key had been seen, and nothing was written
 
 
 def judge(
@@ -89,7 +88,7 @@ def judge_many(
         if key and (first := Judgement.objects.filter(curator_key=writer.key, key=key).exclude(key="").first()):
             if first.digest != digest:
                 raise Stale(first.case)
-            return Batch(first.batch, list(Judgement.objects.filter(batch=first.batch).order_by("pk")), repeated=True)
+            return Batch(first.batch, list(Judgement.objects.filter(batch=first.batch).order_by("pk")))
         for chunk in chunks(replies, 500):
             writer.take(chunk)
         if writer.batch.judgements:
@@ -120,11 +119,12 @@ class _Writer:
         shown = sheets(ordered, self.purpose, {cases[reply.academic].pk: set(reply.answers) for reply in replies})
         # A conflict would tell a blind curator what others think, and a file cannot answer one: both are referred.
         asks = self.purpose not in (*BLIND, Purpose.IMPORTED)
-        holds = Holds({profile for reply in replies for profile in reply.answers} if asks else ())
+        settled = [checked(reply, sheet) for reply, sheet in zip(replies, shown, strict=True)]
+        claimed = {pk for _outcome, answers in settled for pk, answer in answers.items() if answer.answer in CLAIMING}
+        holds = Holds(claimed if asks else ())
         for owner in self.confirmed:
             holds.add(owner)
-        for reply, sheet in zip(replies, shown, strict=True):
-            outcome, answers = checked(reply, sheet)
+        for reply, sheet, (outcome, answers) in zip(replies, shown, settled, strict=True):
             try:
                 if sheet.blind:
                     self._check_blind(reply, sheet)

@@ -10,14 +10,14 @@ from urllib.parse import quote
 from django.db.models import Prefetch, QuerySet, prefetch_related_objects
 from django.utils.safestring import SafeString
 
-from annotation.blinding import is_hidden, links_in_view
+from annotation.blinding import hidden_among, links_on_screen
 from annotation.dossier.careers import Axis, Stay, stays_of
 from annotation.dossier.evidence import Sentence, in_words, values_of
 from annotation.dossier.summaries import Count, Place, Summary, summaries_of, summarise
 from annotation.models import Answer, Judgement
 from annotation.sheets import Column
 from lead_site.models import User
-from matching.models import Academic, Doubt, Profile, Source
+from matching.models import Academic, Doubt, Link, Profile, Source
 from matching.sources.paper import is_cluster
 
 ADDRESSES: dict[str, str] = {
@@ -31,6 +31,7 @@ ROW_OF = {"university": "places", "years": "places", "coauthors": "coauthors", "
 
 
 class Coauthor(NamedTuple):
+    academic: int
     name: str
     field: str
 
@@ -119,15 +120,22 @@ class Comparison:
         *,
         blind: bool = False,
     ) -> None:
-        self.user, self.academic, self.source = user, academic, source
-        self._links = links_in_view(user, blind=blind)
+        self.academic, self.source = academic, source
         self.stays = stays_of(academic.positions.defer("columns"))
         titles = 8 if blind else 6 if len(columns) == 1 else 4  # as many as the screen has room for
         summaries = summaries_of(source, [column.profile.author_id for column in columns], titles)
         years = {year for summary in summaries.values() for year in summary.years}
         self.axis = Axis.over(years.union(*(stay.years for stay in self.stays)))
-        owners = self._owners(summaries.values())
-        clashes = self._clashes([column.profile for column in columns if column.reason == Doubt.Reason.CLASH])
+        links = links_on_screen(blind=blind)
+        owners, clashes = self._owners(summaries.values(), links), self._clashes(columns)
+        self.namesakes = list(namesakes_of(academic))
+        # Asked once for all three, since building the rule's query takes milliseconds.
+        others = {owner.academic for owner in owners.values()} | {clash.academic_id for clash in clashes}
+        self.hidden = hidden_among(user, others | {other.pk for other in self.namesakes})
+        owners = {author_id: owner for author_id, owner in owners.items() if owner.academic not in self.hidden}
+        clashes = [clash for clash in clashes if clash.academic_id not in self.hidden]
+        owned = Prefetch("links", links.select_related("profile"), to_attr="owned")
+        prefetch_related_objects([other for other in self.namesakes if other.pk not in self.hidden], owned)
         standing = [answer for judgement in history if not judgement.undone_at for answer in judgement.answers.all()]
         self.portraits = [
             Portrait(
@@ -144,16 +152,6 @@ class Comparison:
         ]
 
     @cached_property
-    def namesakes(self) -> Sequence[Academic]:
-        namesakes = namesakes_of(self.academic)
-        if not namesakes.exists():
-            return []
-        found = list(namesakes.annotate(hidden=is_hidden(self.user, "pk")))
-        owned = Prefetch("links", self._links.select_related("profile"), to_attr="owned")
-        prefetch_related_objects(found, owned)
-        return found
-
-    @cached_property
     def career(self) -> list[tuple[Stay, SafeString]]:
         return [(stay, self.axis.band(stay.years)) for stay in self.stays if stay.years]
 
@@ -167,20 +165,20 @@ class Comparison:
             "papers": any(portrait.summary.total for portrait in portraits),
         }
 
-    def _clashes(self, profiles: list[Profile]) -> list[Doubt]:
-        if not profiles:
+    def _clashes(self, columns: Sequence[Column]) -> list[Doubt]:
+        if not (profiles := [column.profile for column in columns if column.reason == Doubt.Reason.CLASH]):
             return []
-        clashes = Doubt.objects.filter(~is_hidden(self.user), profile__in=profiles, reason=Doubt.Reason.CLASH)
+        clashes = Doubt.objects.filter(profile__in=profiles, reason=Doubt.Reason.CLASH)
         return list(clashes.exclude(academic=self.academic).select_related("academic"))
 
-    def _owners(self, summaries: Collection[Summary]) -> dict[str, Coauthor]:
+    def _owners(self, summaries: Collection[Summary], links: QuerySet[Link]) -> dict[str, Coauthor]:
         share = COAUTHORS_LOOKED_UP // max(len(summaries), 1)
         ids = {author_id for summary in summaries for author_id, _ in summary.coauthors.most_common(share)}
-        links = self._links.filter(profile__source=self.source, profile__author_id__in=ids, whole=True)
-        columns = ("profile__author_id", "academic__given", "academic__surname", "academic__field")
+        links = links.filter(profile__source=self.source, profile__author_id__in=ids, whole=True)
+        columns = ("profile__author_id", "academic", "academic__given", "academic__surname", "academic__field")
         return {
-            author_id: Coauthor(f"{given} {surname}", field)
-            for author_id, given, surname, field in links.exclude(academic=self.academic).values_list(*columns)
+            author_id: Coauthor(pk, f"{given} {surname}", field)
+            for author_id, pk, given, surname, field in links.exclude(academic=self.academic).values_list(*columns)
         }
 
 
@@ -190,7 +188,7 @@ def _coauthors(summary: Summary, owners: dict[str, Coauthor], own_field: str) ->
     for author_id in sorted(owners.keys() & summary.coauthors.keys()):
         papers[owners[author_id]] += summary.coauthors[author_id]
     fields: dict[str, list[Count]] = {}
-    for (name, field), number in sorted(
+    for (_academic, name, field), number in sorted(
         papers.most_common(COAUTHORS_SHOWN), key=lambda entry: entry[0].field != own_field
     ):
         fields.setdefault(field, []).append(Count(name, number))

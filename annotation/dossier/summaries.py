@@ -92,7 +92,7 @@ def telling(papers: Sequence[Paper], most: int) -> list[Paper]:
     chosen: list[Paper] = []
 
     def gain(place: int) -> tuple[float, int]:
-        recurring = sum(uncovered[word] - 1 for word in words[place])
+        recurring = sum(map(uncovered.__getitem__, words[place])) - len(words[place])
         return recurring / (len(words[place]) + 4), papers[place].year or 0
 
     while remaining and len(chosen) < most:

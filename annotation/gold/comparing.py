@@ -5,8 +5,11 @@ from collections.abc import Callable, Hashable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from annotation.gold.labels import Label, labels_of
-from annotation.models.releases import Release
+from django.db.models import Case, Sum, TextField, Value, When
+from django.db.models.functions import Concat
+
+from annotation.gold.labels import Label
+from annotation.models.releases import Release, ReleasedLabel
 from matching.database import without_collecting_cycles
 from matching.models import Academic
 
@@ -55,13 +58,31 @@ def _compare(first: Release, second: Release, merges: frozenset[tuple[str, str]]
         lambda label: (label.likeness, label.answer),
         lambda label: label.likeness,
     ]
-    before, after = list(labels_of(first)), list(labels_of(second))
+    before, after = _unalike(first, second)
+    alike = first.size - len(before)
     pairs: list[tuple[Label, Label]] = []
     for way in ways:
         before, after = _pair_off(before, after, way, pairs, by_uid=way is ways[0])
     changed = [Difference(old, new) for old, new in pairs if (old.answer, old.papers) != (new.answer, new.papers)]
     alone = [*(Difference(old, None) for old in before), *(Difference(None, new) for new in after)]
-    return Comparison(len(pairs) - len(changed), changed + alone)
+    return Comparison(alike + len(pairs) - len(changed), changed + alone)
+
+
+def _unalike(first: Release, second: Release) -> tuple[list[Label], list[Label]]:
+    """Each one's labels, less those of the profiles about which both plainly say the same. That is usually most."""
+    if first == second:
+        return [], []
+    both = ReleasedLabel.objects.filter(release__in=[first, second])
+    described = Concat(
+        *(part for column in Label._fields[:6] for part in (column, Value("\t"))), output_field=TextField()
+    )
+    said = both.values("author_id", "source", "answer", "papers", who=Case(When(uid="", then=described), default="uid"))
+    uneven = said.annotate(balance=Sum(Case(When(release=first, then=1), default=-1))).exclude(balance=0)
+    rows = both.filter(author_id__in=uneven.values("author_id")).order_by("release", "position")
+    sides: dict[int, list[Label]] = {first.pk: [], second.pk: []}
+    for row in rows.values_list(*Label._fields, "release"):
+        sides[row[-1]].append(Label._make(row[:-1]))
+    return sides[first.pk], sides[second.pk]
 
 
 def _pair_off(
