@@ -25,6 +25,7 @@ PURPOSES: dict[str, str] = {
     State.DISPUTED: Purpose.ADJUDICATION,
     AUDIT: Purpose.AUDIT,
 }
+MATCHES_A_PAGE = 20
 # These need the whole screen, however likely the match.
 NOT_IN_BULK = (Reason.NAMESAKES, Reason.MIXED, Reason.NO_PAPERS)
 
@@ -152,20 +153,20 @@ def counts(queue: Queue) -> Counts:
     return found
 
 
+DAYS = 14
+
+
 class Pace(NamedTuple):
     days: dict[date, int]  # every day of the period, oldest first
     today: int
     per_day: float  # over the days on which anything was judged
 
 
-def pace(source: str, curator: User | None = None, days: int = 14) -> Pace:
-    """Judgements a day, everyone's or one curator's."""
-    start = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days=days - 1)
+def pace(source: str) -> Pace:
+    start = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days=DAYS - 1)
     made = Judgement.objects.standing().filter(made_at__gte=start, divided_at=None).exclude(purpose=Purpose.IMPORTED)
-    if curator:
-        made = made.filter(curator=curator)
     by_day = {}
-    for day in (start + timedelta(days=number) for number in range(days)):
+    for day in (start + timedelta(days=number) for number in range(DAYS)):
         of_day = made.filter(made_at__gte=day, made_at__lt=day + timedelta(days=1))
         by_day[day.date()] = of_day.filter(Exists(Case.objects.filter(pk=OuterRef("case"), source=source))).count()
     worked = [number for number in by_day.values() if number]
@@ -177,7 +178,7 @@ class Likely(NamedTuple):
     column: Column
 
 
-def likely_matches(queue: Queue, curator: User, limit: int = 20) -> list[Likely]:
+def likely_matches(queue: Queue, curator: User) -> list[Likely]:
     """One profile a case, likeliest first, that the run leans to and nobody else wants.
 
     Of the state LINKED these are automatic links, which confirming turns into gold; otherwise of the open cases.
@@ -203,10 +204,9 @@ def likely_matches(queue: Queue, curator: User, limit: int = 20) -> list[Likely]
         predicted=True,
     ).exclude(reason__in=NOT_IN_BULK)
     best: dict[int, int] = {}
-    for academic, profile in candidates.order_by(F("probability").desc(), "pk").values_list("academic", "profile")[
-        : 5 * limit
-    ]:
-        if len(best) < limit:
+    likeliest = candidates.order_by(F("probability").desc(), "pk").values_list("academic", "profile")
+    for academic, profile in likeliest[: 5 * MATCHES_A_PAGE]:
+        if len(best) < MATCHES_A_PAGE:
             best.setdefault(academic, profile)
     found = {case.academic_id: case for case in cases.filter(academic__in=best).select_related("academic")}
     matches = [

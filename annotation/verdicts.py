@@ -17,7 +17,7 @@ from matching.models import Doubt, Verdict
 Value, Status, How = Answer.Value, JudgedPair.Status, JudgedPair.How
 
 
-class Label(NamedTuple):
+class SettledPair(NamedTuple):
     """A pair of the gold standard, with its provenance."""
 
     academic: int
@@ -40,14 +40,14 @@ class Vote(NamedTuple):
     machine_in_view: bool | None
 
 
-def gold_labels() -> Iterator[Label]:
+def gold_labels() -> Iterator[SettledPair]:
     """The settled pairs, each academic's together. Disputed, unsure and clashing pairs are not among them."""
     clashes = Doubt.objects.filter(
         academic=OuterRef("case__academic"), profile=OuterRef("profile"), reason=Doubt.Reason.CLASH
     )
     pairs = JudgedPair.objects.filter(~Exists(clashes), status=Status.SETTLED)
-    columns = ("case__academic", "profile", "case__source", "profile__author_id", *Label._fields[4:])
-    return map(Label._make, pairs.order_by("case__academic", "profile").values_list(*columns).iterator(5000))
+    columns = ("case__academic", "profile", "case__source", "profile__author_id", *SettledPair._fields[4:])
+    return map(SettledPair._make, pairs.order_by("case__academic", "profile").values_list(*columns).iterator(5000))
 
 
 def settle(source: str, cases: Collection[Case]) -> None:

@@ -8,7 +8,7 @@ from rest_framework import mixins, serializers
 from annotation.api.base import Resource
 from annotation.api.blindness import Veil
 from annotation.api.inputs import Code, Text, University, area_filter, flag_filter
-from annotation.dossier.search import find_academics
+from annotation.dossier.search import search_academics
 from annotation.models import Case
 from lead_site.models import Role
 from matching.models import Academic, Link, Position
@@ -77,7 +77,7 @@ class AcademicFilter(django_filters.FilterSet):  # type: ignore[misc]
         return Veil(self.request.user)
 
     def search(self, academics: QuerySet[Academic], name: str, query: str) -> QuerySet[Academic]:
-        return find_academics(academics, query, Link.objects.exclude(self.veil.over()))
+        return search_academics(academics, query, Link.objects.exclude(self.veil.over()))
 
     def with_links(self, academics: QuerySet[Academic], name: str, linked: str) -> QuerySet[Academic]:
         has_link = Exists(Link.objects.filter(academic=OuterRef("pk")))

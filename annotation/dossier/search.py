@@ -113,7 +113,7 @@ def _score(given: str, surname: str, printed_given: str, printed_surname: str) -
     return 2 + agreement if agreement else int(not given)
 
 
-def find_academics(academics: QuerySet[Academic], query: str, links: QuerySet[Link]) -> QuerySet[Academic]:
+def search_academics(academics: QuerySet[Academic], query: str, links: QuerySet[Link]) -> QuerySet[Academic]:
     """By any parts of the name in any order, by LEAD's id, or by the id or address of a profile among `links`."""
     query = query.replace("\0", "").strip()[:LONGEST_QUERY]
     academics = academics.order_by("name_key", "pk")

@@ -71,7 +71,7 @@ class Draft:
                 self._people[key[0]] = next(numbers), *description, university_name(university)
             self.labels.append(self._label(self._people[key[0]], self._judged[key]))
 
-    def _label(self, person: Person, found: verdicts.Label) -> Label:
+    def _label(self, person: Person, found: verdicts.SettledPair) -> Label:
         answer = found.author_id, found.source, found.answer, papers_text(found.papers)
         when = found.decided_at.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
         who = ";".join(self._pseudonym(*curator) for curator in found.curators)

@@ -89,7 +89,7 @@ def test_the_pace_counts_each_days_answers(curator, colleague):
     for number, person in enumerate(people(3)):
         last = answer(colleague if number else curator, person, {str(number): "yes"})
     Judgement.objects.filter(pk=last.pk).update(made_at=timezone.now() - timedelta(days=3))
-    assert (len(pace("scopus").days), sum(pace("scopus").days.values()), pace("scopus", curator).per_day) == (14, 3, 1)
+    assert (len(pace("scopus").days), sum(pace("scopus").days.values()), pace("scopus").per_day) == (14, 3, 1.5)
     assert pace("openalex").per_day == 0
 
 

@@ -8,6 +8,7 @@ from annotation.agreement import set_second_share
 from annotation.gold.exports import FORMATS
 from annotation.gold.importing import gold_imports
 from annotation.gold.releases import find_release
+from annotation.judging import undo
 from annotation.models import Release
 from matching.jobs.work import perform
 from matching.links import Settled
@@ -96,3 +97,23 @@ def test_only_an_admin_makes_or_downloads(client, adjudicator, tmp_path):
     assert client.get(f"/releases/{pk}/").status_code == 200
     for address in ("new/", "import/", "links/", f"{pk}/download/", "import/1/rejected/", f"{pk}/evaluation-only/"):
         assert client.get(f"/releases/{address}").status_code == 403
+
+
+def test_an_override_does_not_say_who_took_a_profile_before_the_second_review(client, admin, curator, colleague):
+    ada, other = academic(), academic("Bruno", "Fittizio")
+    first = answer(curator, ada, {"1": "yes"})
+    lead("release", "v0")
+    undo(curator, first.batch)
+    set_second_share(1, admin)
+    answer(curator, other, {"1": "yes"})
+    lead("release", "v1", "--extends", "v0")
+    for user, sees in ((curator, True), (colleague, False)):
+        client.force_login(user)
+        assert ("Left out" in client.get(f"/releases/{find_release('v1').pk}/?show=overrides").text) == sees
+
+
+def test_an_upload_that_the_server_cannot_keep_says_so(office, settings, tmp_path):
+    settings.LEAD_HOME = tmp_path
+    (tmp_path / "uploads").touch()
+    file = SimpleUploadedFile("gold.csv", b"name")
+    assert "could not keep the files" in office.post("/releases/import/", {"name": "x", "file": file}).text

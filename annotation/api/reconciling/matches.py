@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
 
-from annotation.dossier.search import find_academics
+from annotation.dossier.search import search_academics
 from annotation.models import Case
 from matching.database import chunks
 from matching.models import Academic, Link, Position, Source
@@ -91,7 +91,7 @@ class _Registry:
 
     def fitting(self, name: str) -> dict[int, Fit]:
         if re.search(r"\d", name):
-            found = find_academics(Academic.objects.present(), name, Link.objects.all())
+            found = search_academics(Academic.objects.present(), name, Link.objects.all())
             return dict.fromkeys(found.values_list("pk", flat=True), Fit.EXACT)
         fits = (found for reading in _readings(name) for found in self.names.find(*reading))
         return {self.academics[place]: fit for place, fit in sorted(fits)}

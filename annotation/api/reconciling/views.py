@@ -16,7 +16,7 @@ from annotation.api.base import Guarded
 from annotation.api.inputs import Strict
 from annotation.api.reconciling import protocol
 from annotation.api.reconciling.matches import links_to, offered_links
-from annotation.dossier.search import find_academics
+from annotation.dossier.search import search_academics
 from annotation.dossier.summaries import summaries_of
 from annotation.models import Token
 from lead_site.models import User
@@ -79,7 +79,7 @@ class Suggest(Service):
         prefix, start = self.text("prefix"), SuggestQuery.read({"cursor": self.text("cursor") or 0})["cursor"]
         if kind == "entity":
             links = offered_links(source)
-            people = find_academics(Academic.objects.all() if prefix else Academic.objects.none(), prefix, links)
+            people = search_academics(Academic.objects.all() if prefix else Academic.objects.none(), prefix, links)
             people = people.filter(Exists(links.filter(academic=OuterRef("pk"))))
             places = {pk: place for place, pk in enumerate(people.values_list("pk", flat=True)[: start + SUGGESTIONS])}
             theirs = sorted(links.filter(academic__in=places), key=lambda link: (places[link.academic_id], link.pk))

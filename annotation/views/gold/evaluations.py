@@ -1,13 +1,13 @@
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from annotation.evaluation import report
 from annotation.evaluation.job import evaluations, start_evaluation
 from annotation.evaluation.plots import plots
 from annotation.models import Release
 from annotation.views.gold.forms import EvaluationForm
+from annotation.views.paging import page_of
 from annotation.views.watching import polled
 from lead_site.models import Role
 from lead_site.security import Request, requires
@@ -20,12 +20,13 @@ PAGE_SIZE = 20
 @requires(Role.VIEWER)
 @require_safe
 def listing(request: Request) -> HttpResponse:
-    page = Paginator(evaluations(), PAGE_SIZE).get_page(request.GET.get("page"))
+    page = page_of(request, evaluations(), PAGE_SIZE)
     rows = [(job, report.headline(job.result) if job.result else []) for job in page]
     return render(request, "gold/evaluations.html", {"page": page, "rows": rows, "has_gold": Release.objects.exists()})
 
 
 @requires(Role.ADMIN)
+@require_http_methods(["GET", "POST"])
 def new(request: Request) -> HttpResponse:
     given = request.POST if request.method == "POST" else None
     form = EvaluationForm(given, initial={"release": request.GET.get("release")})

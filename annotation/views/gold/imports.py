@@ -2,7 +2,8 @@ from dataclasses import asdict
 
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_safe
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods, require_safe
 
 from annotation.gold.importing import LANE, gold_imports, import_gold
 from annotation.gold.releases import find_release
@@ -18,15 +19,18 @@ from matching.models import Job
 
 
 @requires(Role.ADMIN)
+@require_http_methods(["GET", "POST"])
 def upload(request: Request) -> HttpResponse:
     form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
     if form.is_valid():
         try:
             arguments = {"about": asdict(form.about()), "adopt": form.cleaned_data["adopt"]}
+            arguments["files"] = uploads.store([form.cleaned_data["file"]])
         except Refused as refusal:
             form.add_error(None, str(refusal))
+        except OSError as fault:
+            form.add_error(None, _("The server could not keep the files: %s.") % fault.strerror)
         else:
-            arguments["files"] = uploads.store([form.cleaned_data["file"]])
             job = submit(import_gold, arguments, lane=LANE, requested_by=request.user.username)
             return redirect("gold_import", job.pk)
     return render(request, "gold/import.html", {"form": form})

@@ -2,11 +2,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from annotation.blinding import hidden_from, hidden_profiles
 from annotation.gold.comparing import compare
@@ -14,13 +13,12 @@ from annotation.gold.labels import labels_between
 from annotation.gold.releases import freeze, keep_for_evaluation
 from annotation.models import Answer, JudgedPair, Release
 from annotation.views.gold.forms import CompareForm, ReleaseForm
+from annotation.views.paging import page_of
 from lead_site.models import Role, User
 from lead_site.security import Request, requires
 from matching.errors import Refused
 from matching.models import Source
 from matching.papers.reading import default_source, paper_counts
-
-PAGE_SIZE = 50
 
 
 @requires(Role.VIEWER)
@@ -28,7 +26,7 @@ PAGE_SIZE = 50
 def listing(request: Request) -> HttpResponse:
     releases = Release.objects.select_related("parent", "evaluation_mark").order_by("-pk")
     shown = releases.only("name", "size", "sha256", "imported", "created_at", "parent__name", "evaluation_mark")
-    page = Paginator(shown, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = page_of(request, shown)
     context = {
         "page": page,
         "compare": CompareForm(initial=dict(zip(("second", "first"), page, strict=False))),
@@ -43,7 +41,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
     release = get_object_or_404(Release, pk=pk)
     overridden = request.GET.get("show") == "overrides"
     rows: Sequence[Any] = release.overrides if overridden else range(release.size)
-    page = Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = page_of(request, rows)
     labels = [] if overridden else labels_between(release, page.start_index(), page.end_index())
     shown = [row["AUID"] for row in page] if overridden else [label.author_id for label in labels]
     summary = release.summary
@@ -62,6 +60,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
 
 
 @requires(Role.ADMIN)
+@require_http_methods(["GET", "POST"])
 def new(request: Request) -> HttpResponse:
     form = ReleaseForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
@@ -95,7 +94,7 @@ def comparison(request: Request) -> HttpResponse:
     context: dict[str, object] = {"form": form, "answers": Answer.Value.choices}
     if form.is_valid():
         found = compare(form.cleaned_data["first"], form.cleaned_data["second"])
-        page = Paginator(found.differences, PAGE_SIZE).get_page(request.GET.get("page"))
+        page = page_of(request, found.differences)
         rows = [difference.as_json() for difference in page]
         hidden = _hidden(request.user, [row["AUID"] for row in rows])
         context |= {"counts": found.counts(), "page": page, "rows": rows, "hidden": hidden}

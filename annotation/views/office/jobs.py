@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
+from annotation.views.paging import page_of
 from lead_site.models import Role
 from lead_site.security import Request, requires
 from matching.harvest.job import harvest
@@ -38,7 +38,7 @@ def jobs_of(page: str) -> QuerySet[Job]:
 
 
 def listed(request: Request, jobs: QuerySet[Job]) -> dict[str, Any]:
-    page: Page[Job] = Paginator(jobs.defer("result"), PAGE_SIZE).get_page(request.GET.get("page"))
+    page = page_of(request, jobs.defer("result"), PAGE_SIZE)
     return {"page": page, "any_open": any(job.is_open for job in page)}
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
-from django.core.paginator import Paginator
 from django.db.models.functions import Lower
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -15,12 +14,11 @@ from django.views.decorators.http import require_http_methods, require_POST
 from annotation.models import Token
 from annotation.queue import release_claims
 from annotation.views.office.forms import UserForm
+from annotation.views.paging import page_of
 from lead_site import accounts
 from lead_site.models import Role, User
 from lead_site.security import Request, requires
 from matching.errors import Refused
-
-PAGE_SIZE = 50
 
 
 @requires(Role.ADMIN)
@@ -33,9 +31,7 @@ def listing(request: Request) -> HttpResponse:
             return _hand_over(request, accounts.add_user(**form.cleaned_data))
         except Refused as refusal:
             form.add_error("username", str(refusal))
-    page = Paginator(User.objects.order_by("-is_active", Lower("username")), PAGE_SIZE).get_page(
-        request.GET.get("page")
-    )
+    page = page_of(request, User.objects.order_by("-is_active", Lower("username")))
     return render(request, "office/users.html", {"form": form, "page": page, "roles": Role.choices})
 
 

@@ -1,7 +1,6 @@
 """Starting an audit, reading its results, and closing it."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -13,14 +12,13 @@ from annotation.blinding import hidden_from
 from annotation.models import Answer, Audit
 from annotation.queue import AUDIT, Queue
 from annotation.stored_messages import translated
+from annotation.views.paging import page_of
 from annotation.views.quality.forms import AuditForm
 from annotation.views.rejections import rejected_file
 from annotation.views.workspace.filters import address
 from lead_site.models import Role
 from lead_site.security import Request, requires
 from matching.errors import Refused
-
-PAGE_SIZE = 50
 
 
 def titled_findings(audit: Audit) -> list[tuple[str, Findings]]:
@@ -47,13 +45,12 @@ def detail(request: Request, pk: int) -> HttpResponse:
     answered = answered_items(audit)
     listed = errors_among(answered) if audit.run_id else answered
     listed = listed.exclude(case__in=hidden_from(request.user)).select_related("case__academic", "profile", "judgement")
-    page = Paginator(listed.defer("judgement__evidence").order_by("-judgement", "pk"), PAGE_SIZE)
     context = {
         "audit": audit,
         "size": audit.items.count(),
         "answered": answered.count(),
         "findings": titled_findings(audit),
-        "page": page.get_page(request.GET.get("page")),
+        "page": page_of(request, listed.defer("judgement__evidence").order_by("-judgement", "pk")),
         "answers": Answer.Value.choices,
         "start": address("review", Queue(audit.source, AUDIT)),
         "download": reverse("audit_rejected", args=[pk]),

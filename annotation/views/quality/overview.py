@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -13,6 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 from annotation.agreement import Table, agreement, second_share, set_second_share
 from annotation.models import Answer, Audit, Case
 from annotation.queue import Queue
+from annotation.views.paging import page_of
 from annotation.views.quality.audits import titled_findings
 from annotation.views.quality.forms import ShareForm
 from annotation.views.workspace.filters import address
@@ -53,7 +53,7 @@ def _page(request: Request, form: ShareForm) -> HttpResponse:
         "seconds": _waiting(Case.State.SECOND),
         "latest": latest,
         "findings": titled_findings(latest) if latest else [],
-        "page": Paginator(audits.order_by("-pk"), AUDITS_SHOWN).get_page(request.GET.get("page")),
+        "page": page_of(request, audits.order_by("-pk"), AUDITS_SHOWN),
     }
     return render(request, "quality/overview.html", context)
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.db.models import Prefetch
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -12,10 +11,11 @@ from annotation.blinding import is_hidden, links_in_view
 from annotation.cases import case_for
 from annotation.dossier.comparison import Comparison
 from annotation.dossier.papers import entries_of
-from annotation.dossier.search import find_academics
+from annotation.dossier.search import search_academics
 from annotation.models import Case
 from annotation.queue import Queue
 from annotation.sheets import Column, show
+from annotation.views.paging import page_of
 from annotation.views.workspace.filters import address, place_choices, text
 from lead_site.models import Role, User
 from lead_site.security import Request, requires
@@ -32,12 +32,12 @@ def academics(request: Request) -> HttpResponse:
     query = text(request.GET, "q")
     found = Academic.objects.present().filter(**{name: value for name, value in chosen.items() if value})
     links = links_in_view(request.user)
-    shown = find_academics(found, query, links).prefetch_related(
+    shown = search_academics(found, query, links).prefetch_related(
         Prefetch("links", links.select_related("profile").order_by("pk")),
         Prefetch("cases", Case.objects.filter(~is_hidden(request.user))),
     )
     context = {
-        "page": Paginator(shown, 50).get_page(request.GET.get("page")),
+        "page": page_of(request, shown),
         "query": query,
         "chosen": chosen,
         "narrowed": bool(query or any(chosen.values())),
@@ -84,7 +84,7 @@ def papers(request: Request, uid: str, pk: int) -> HttpResponse:
     context = {
         "academic": person,
         "profile": profile,
-        "page": Paginator(entries_of(profile), 100).get_page(request.GET.get("page")),
+        "page": page_of(request, entries_of(profile), 100),
         "theirs": {str(paper_key(profile.source, paper)) for paper in link.papers} if link else None,
     }
     return render(request, "workspace/profile.html", context)

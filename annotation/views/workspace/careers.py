@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Prefetch, prefetch_related_objects
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -12,8 +11,9 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from annotation.blinding import links_in_view
 from annotation.dossier.comparison import namesakes_of
-from annotation.dossier.search import find_academics
+from annotation.dossier.search import search_academics
 from annotation.dossier.summaries import Place, summaries_of
+from annotation.views.paging import page_of
 from annotation.views.workspace.filters import numbers, text
 from lead_site.models import Role, User
 from lead_site.security import Request, requires
@@ -57,7 +57,7 @@ def questions(request: Request) -> HttpResponse:
         return redirect(request.get_full_path())
     about = Academic.objects.filter(uid=text(request.GET, "about")).first()
     waiting = (questions_about(about) if about else CareerQuestion.objects).filter(answered=False)
-    page = Paginator(waiting.select_related("first", "second").order_by("pk"), 10).get_page(request.GET.get("page"))
+    page = page_of(request, waiting.select_related("first", "second").order_by("pk"), 10)
     careers = _careers(request.user, [person for question in page for person in (question.first, question.second)])
     pairs = [(question, careers[question.first_id], careers[question.second_id]) for question in page]
     return render(request, "workspace/careers.html", {"page": page, "pairs": pairs})
@@ -93,7 +93,7 @@ def merge(request: Request, uid: str) -> HttpResponse:
     query = text(request.GET, "q")
     everyone = Academic.objects.present().exclude(pk=kept.pk)
     links = links_in_view(request.user)
-    others = list((find_academics(everyone, query, links) if query else namesakes_of(kept))[:10])
+    others = list((search_academics(everyone, query, links) if query else namesakes_of(kept))[:10])
     own, *careers = _careers(request.user, [kept, *others]).values()
     context = {"own": own, "others": careers, "query": query}
     return render(request, "workspace/merge.html", context)

@@ -5,7 +5,6 @@ from dataclasses import replace
 from uuid import uuid4
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
@@ -19,6 +18,7 @@ from annotation.dossier.summaries import summaries_of
 from annotation.judging import Reply, judge_many, last_judgement
 from annotation.models import BLIND, Answer, Case, Purpose
 from annotation.queue import AUDIT, Queue, counts, likely_matches, skip
+from annotation.views.paging import page_of
 from annotation.views.workspace.filters import QUEUE_NAMES, address, numbers, place_choices, queue_in, text
 from lead_site.models import Role
 from lead_site.security import Request, requires
@@ -39,7 +39,7 @@ def queues(request: Request) -> HttpResponse:
     reasons = tally.reasons.get(queue.state, Counter[str]())
     blind = queue.purpose in BLIND
     listed = Case.objects.none() if blind else queue.cases().select_related("academic", "claimed_by")
-    page = Paginator(listed.order_by("-priority", "academic_id"), 50).get_page(request.GET.get("page"))
+    page = page_of(request, listed.order_by("-priority", "academic_id"))
     may_start = request.user.is_adjudicator or queue.purpose != Purpose.ADJUDICATION
     singly = queue.state in (State.DONE, State.WAITING)  # An answer may leave a case in these, to come up again.
     context = {
