@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from anyascii import anyascii
+from rapidfuzz.distance import OSA
 
 from matching.registry.data import rows_of
 from matching.registry.names import fold
@@ -152,6 +153,21 @@ def university_key(text: str) -> str:
     ]
     best = {key for length, key in fitting if length == max(fitting)[0]}
     return best.pop() if len(best) == 1 else tidied
+
+
+def misspelt_university(text: str) -> str | None:
+    """The university that an unknown name would be, but for one slip of the keyboard."""
+    if is_known(university_key(text)):
+        return None
+    words = _words(text)
+    vocabulary = sorted(set[str]().union(*(allowed for _, _, allowed in _vocabularies())))
+    mended = (
+        university_key(" ".join((*words[:place], other, *words[place + 1 :])))
+        for place, word in enumerate(words)
+        for other in vocabulary
+        if len(word) > 3 and OSA.distance(word, other) == 1
+    )
+    return next(map(university_name, filter(is_known, mended)), None)
 
 
 def is_known(key: str) -> bool:

@@ -76,6 +76,14 @@ def test_an_unknown_university_is_one_however_its_accent_was_saved(tmp_path):
     assert result["unknown_universities"] == {"Città Finta": 2}
 
 
+@pytest.mark.parametrize("typed", ["Prama", "Universita di Pamra", "Univeristà di Parma"])
+def test_a_mistyped_university_stores_nobody_but_a_new_one_is_kept(tmp_path, typed):
+    path = write(tmp_path / "a.csv", [["Surname", "Name", "SSD"], ["Verdi", "Ada", "INF/01"]])
+    with pytest.raises(CommandError, match="is it Università di Parma"):
+        command(path, "--university", typed)
+    assert "now 1 academics" in command(path, "--university", "Città Finta")
+
+
 def test_labelled_pairs_are_no_registry_but_a_column_of_salary_steps_is_harmless(tmp_path):
     def people(*classes):
         rows = [["Verdi", "Ada", "INF/01", "PARMA", f"700000000{n}", label] for n, label in enumerate(classes)]

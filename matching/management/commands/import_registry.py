@@ -2,8 +2,10 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from matching.errors import Refused
 from matching.management.base import LeadCommand, named_files
 from matching.registry.importing import LANE, import_registry
+from matching.registry.universities import misspelt_university
 
 
 class Command(LeadCommand):
@@ -15,6 +17,12 @@ class Command(LeadCommand):
         parser.add_argument("--university", default="", help="the university of rows that give none")
 
     def run(self, **options: Any) -> dict[str, Any]:
+        # The site previews an import. Here a slip would store everyone under a new university, for good.
+        if meant := misspelt_university(options["university"]):
+            raise Refused(
+                f"No university is called “{options['university']}”: is it {meant}? "
+                "If not, give the name in a column “Ateneo”."
+            )
         arguments = {
             "files": named_files(options["files"]),
             "year": options["year"],
