@@ -3,11 +3,15 @@
 import os
 import sys
 from importlib.metadata import version
+from io import TextIOWrapper
 
 from django.core.management import execute_from_command_line
 
 from lead_site.home import home
 
+NOT_FOR_THE_DEMO = (
+    "DATABASE_URL", "REDIS_URL", "LEAD_PUBLIC_URL", "LEAD_SCOPUS_KEY", "LEAD_OPENALEX_KEY", "LEAD_LLM_URL",
+)  # fmt: skip
 OVERVIEW = """\
 LEAD links Italy's academics to their Scopus or OpenAlex profiles.
 
@@ -41,6 +45,8 @@ Upkeep
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # On Windows, a pipe's code page lacks many names' letters.
     match sys.argv[1:]:
         case [] | ["help" | "--help" | "-h"]:
             print(OVERVIEW.format(home=home()))
@@ -60,6 +66,6 @@ def _run() -> None:
         # Before the settings load, so that invented people never reach real data or a real service.
         os.environ["LEAD_HOME"] = str(home() / "demo")
         os.environ["LEAD_DEMO"] = "1"
-        for name in ("DATABASE_URL", "REDIS_URL", "LEAD_SCOPUS_KEY", "LEAD_OPENALEX_KEY", "LEAD_LLM_URL"):
+        for name in NOT_FOR_THE_DEMO:
             os.environ.pop(name, None)
     execute_from_command_line(["lead", *sys.argv[1:]])

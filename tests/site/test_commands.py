@@ -56,6 +56,11 @@ def test_a_damaged_database_is_named_in_one_line(newcomer, tmp_path):
     assert "lead.sqlite3" in line
 
 
+def test_a_letter_that_the_output_cannot_encode_fails_no_command(newcomer, tmp_path):
+    finished = newcomer.run("setup", LEAD_HOME=str(tmp_path / "Č"), PYTHONIOENCODING="cp1252")
+    assert finished.returncode == 0 and "Password" in finished.stdout
+
+
 def test_the_overview_lists_the_products_commands_and_no_others(newcomer):
     ours = {name for name, app in get_commands().items() if app in ("lead_site", "matching", "annotation")}
     assert set(re.findall(r"^  (\w+)", newcomer.run().stdout, re.MULTILINE)) == ours - {"flush"}

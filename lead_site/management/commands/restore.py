@@ -17,3 +17,7 @@ class Command(LeadCommand):
     def run(self, **options: Any) -> dict[str, Any]:
         with progress_bar() as show:
             return restore(options["file"], show, replace=options["replace"])
+
+    def report(self, result: dict[str, Any]) -> None:
+        super().report(result)
+        self.stdout.write("The accounts and passwords are now the backup's. `lead changepassword USER` sets another.")

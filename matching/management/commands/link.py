@@ -47,7 +47,7 @@ def _lines(result: dict[str, Any]) -> Iterator[str]:
         "{match:,} match, {no_match:,} no match, {review:,} to review.".format(**result)
     )
     if result.get("without_papers"):
-        yield "{without_papers:,} are to review because no {source} paper of theirs is stored.".format(**result)
+        yield "Left to review because the profile has no stored papers: {without_papers:,}.".format(**result)
     if "expected_error" in result and result["match"] + result["no_match"]:
         yield "Expected error of automatic decisions: {expected_error:.2%} (accepted: {error:.2%}).".format(**result)
     if seeds := result["seeds_per_field"].values():
@@ -57,6 +57,8 @@ def _lines(result: dict[str, Any]) -> Iterator[str]:
         yield "There are no seeds: author ids in a registry file, and profiles that curators confirm, become seeds."
     if result.get("years"):
         yield "Years of the fields' references: {}-{}.".format(*result["years"])
+    if result["method"] == "lead" and "llm" not in result:
+        yield "No LLM is set (LEAD_LLM_URL), so what coupling does not link is left to review."
     if "warning" in result:
         yield f"Warning: {result['warning']}"
     if "out" in result:
