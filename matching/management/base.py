@@ -7,9 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
 
+from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser, call_command
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
 from rich.console import Console
 from rich.progress import Progress
 
@@ -123,9 +125,26 @@ def named_files(paths: list[Path]) -> list[list[str]]:
 
 
 def require_database() -> None:
-    executor = MigrationExecutor(connection)
-    if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+    """Sets up an empty SQLite home. Any other upgrade waits for `lead setup`, so that a backup can come first."""
+    if _is_current(MigrationExecutor(connection)):
         return
-    if connection.vendor != "sqlite" or executor.loader.applied_migrations:
-        raise Refused("The database is new or not up to date: run `lead setup`.")
-    call_command("migrate", verbosity=0)
+    with _setting_up():
+        if _is_current(executor := MigrationExecutor(connection)):
+            return
+        if connection.vendor != "sqlite" or executor.loader.applied_migrations:
+            raise Refused("The database is new or not up to date: run `lead setup`.")
+        call_command("migrate", verbosity=0)
+
+
+def set_up_database() -> None:
+    with _setting_up():
+        call_command("migrate", verbosity=0)
+
+
+def _is_current(executor: MigrationExecutor) -> bool:
+    return not executor.migration_plan(executor.loader.graph.leaf_nodes())
+
+
+def _setting_up() -> FileLock:
+    """Commands that start together on an empty home take turns."""
+    return FileLock(Path(settings.LEAD_HOME) / "setup.lock", mode=0o600)

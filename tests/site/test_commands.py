@@ -61,6 +61,11 @@ def test_a_letter_that_the_output_cannot_encode_fails_no_command(newcomer, tmp_p
     assert finished.returncode == 0 and "Password" in finished.stdout
 
 
+def test_commands_that_start_together_on_an_empty_home_all_succeed(newcomer, tmp_path):
+    started = [newcomer.start("export_links", "--out", tmp_path / f"{n}.tsv") for n in range(2)]
+    assert [process.wait() for process in started] == [0, 0]
+
+
 def test_the_overview_lists_the_products_commands_and_no_others(newcomer):
     ours = {name for name, app in get_commands().items() if app in ("lead_site", "matching", "annotation")}
     assert set(re.findall(r"^  (\w+)", newcomer.run().stdout, re.MULTILINE)) == ours - {"flush"}

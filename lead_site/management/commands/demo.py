@@ -4,14 +4,13 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.core.management import call_command
 
 from lead_site.accounts import one_off_login
 from lead_site.serving import serve
 from lead_site.synthetic import generate
 from matching.errors import Refused
 from matching.linking import link
-from matching.management.base import LeadCommand, named_files, port
+from matching.management.base import LeadCommand, named_files, port, set_up_database
 from matching.models import Academic, Run, Source
 from matching.papers.writing import import_papers
 from matching.registry.importing import import_registry
@@ -34,7 +33,7 @@ class Command(LeadCommand):
             raise Refused("Start the demo as `lead demo`, which gives it a home of its own.")
         if options["size"] < 20:
             raise Refused("The demo needs at least 20 academics.")
-        call_command("migrate", verbosity=0)
+        set_up_database()
         if Run.objects.current(Source.SCOPUS) is None:
             self._build(options["size"])
         demo = {

@@ -1,10 +1,9 @@
 from typing import Any
 
 from django.conf import settings
-from django.core.management import call_command
 
 from lead_site.accounts import has_admin, one_off_login
-from matching.management.base import LeadCommand
+from matching.management.base import LeadCommand, set_up_database
 
 
 class Command(LeadCommand):
@@ -12,7 +11,7 @@ class Command(LeadCommand):
     needs_database = False
 
     def run(self, **options: Any) -> dict[str, Any]:
-        call_command("migrate", verbosity=0)
+        set_up_database()
         return {"home": str(settings.LEAD_HOME), **({} if has_admin() else one_off_login())}
 
     def report(self, result: dict[str, Any]) -> None:
