@@ -54,6 +54,7 @@ def story():
     world.academic(MATHS, namesake_of=add("twin far away", world.academic(MATHS)), university="padova")
     add("unseeded", world.academic("06/D3"))
     add("unseeded, far", world.academic("06/D3"), field=MATHS)
+    add("a little before", world.academic(MATHS, career=(Post("bologna", 2024),)), year=2019)
     result = decide(world.problem())
     return {name: result.outcomes[place] for name, place in cases.items()} | {"result": result}
 
@@ -111,6 +112,7 @@ def test_the_evidence_gives_counts_that_can_be_checked(story):
     assert (sibling.stance, sibling.values["coauthors"], sibling.values["of_coauthors"]) == (Stance.FOR, 2, 2)
     assert finding(story["colleague"], "sibling").stance == Stance.AGAINST
     assert finding(story["long before"], "years").stance == Stance.AGAINST
+    assert finding(story["a little before"], "years").stance == Stance.THIN
     assert finding(story["nowhere"], "university").stance == Stance.THIN
     assert finding(story["main"], "references").values["shared"] > 0
 

@@ -31,6 +31,7 @@ from matching.methods.problem import Finding, Stance
 from matching.registry.names import Fit
 
 PLACE_STANCES = {Place.CITY: Stance.NEUTRAL, Place.ELSEWHERE: Stance.AGAINST, MISSING: Stance.THIN}
+USUAL_STAY = 15  # years at one university
 
 
 def stance_of(weight: float) -> Stance:
@@ -91,7 +92,10 @@ def _of_identity(identity: Identity, universities: list[str], surname_count: int
     counts = {"papers": identity.at_university, "city": identity.in_city, "total": identity.affiliated}
     yield Finding("university", PLACE_STANCES.get(identity.place, Stance.FOR), {**counts, "universities": universities})
     if years := identity.years:
-        yield Finding("years", Stance.AGAINST if years.gap > SLACK_YEARS else Stance.FOR, years._asdict())
+        # One year of the registry does not say when a career began or ended.
+        unknown = years.career_first == years.career_last and years.gap <= USUAL_STAY
+        apart = Stance.THIN if unknown else Stance.AGAINST
+        yield Finding("years", apart if years.gap > SLACK_YEARS else Stance.FOR, years._asdict())
     if identity.printed:
         stance = Stance.FOR if identity.fit > Fit.INITIALS else Stance.NEUTRAL if identity.fit else Stance.AGAINST
         name = {"printed": identity.printed, "fit": identity.fit.name.lower(), "surname_count": surname_count}
