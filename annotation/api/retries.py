@@ -32,7 +32,7 @@ def applied_once(*, needs_key: bool = False, slow: bool = False) -> Callable[[Wr
         @wraps(write)
         def once(view: Resource, request: Request, **path: str) -> Response:
             def prepare() -> Callable[[], Response]:
-                return write(view, request, **path) if slow else partial(write, view, request, **path)  # type: ignore[no-any-return]
+                return write(view, request, **path) if slow else partial(write, view, request, **path)
 
             key = request.headers.get(HEADER)
             if key is None and not needs_key:

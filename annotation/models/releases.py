@@ -30,7 +30,8 @@ class Frozen(models.Model):
     def save(self, *args: Any, **options: Any) -> None:
         if not self._state.adding:
             raise Refused(IMMUTABLE)
-        super().save(*args, **options | {"force_insert": True})
+        options["force_insert"] = True
+        super().save(*args, **options)
 
     def delete(self, *args: Any, **options: Any) -> NoReturn:
         raise Refused(IMMUTABLE)
