@@ -3,6 +3,7 @@
 import csv
 
 import pytest
+from django.core.management import CommandError
 
 from annotation.cases import case_for
 from annotation.models import Case
@@ -10,7 +11,7 @@ from tests.annotation.helpers import answer
 from tests.harvest.cast import academic
 from tests.processes import lead
 from tests.sources.papers import author, paper
-from tests.sources.stand_ins import Reply
+from tests.sources.stand_ins import Reply, scopus_error
 
 ALBA, UGO, IDA = author(1), author(2, "Ugo", "Neri"), author(3, "Ida", "Senza")
 
@@ -56,6 +57,22 @@ def test_nobody_has_no_profile_until_a_run_has_seen_the_papers_under_their_name(
     assert statuses()["NERI"] == "pending"
     lead("link", "--method", "coupling")
     assert statuses() == {"FONTANESI": "linked", "NERI": "linked", "SENZA": "no profile"}
+
+
+def test_a_run_between_a_search_and_its_papers_does_not_count_as_having_looked(services, harvest, statuses):
+    services.load([paper(10, ALBA, references=("90",)), paper(11, UGO)])
+    academic("Alba", "FONTANESI", "1")
+    harvest()
+    academic("Ugo", "NERI")
+    revoked = scopus_error(401, "AUTHENTICATION_ERROR")
+    services.scopus.fault = lambda request: revoked if "AU-ID(2)" in request.params.get("query", "") else None
+    with pytest.raises(CommandError, match="rejects the key"):
+        harvest()
+    lead("link", "--method", "coupling")
+    assert statuses()["NERI"] == "not fetched"
+    services.scopus.fault = lambda request: None
+    harvest()
+    assert statuses()["NERI"] == "pending"
 
 
 @pytest.mark.parametrize(("forwards", "reason"), [(["7"], "merged"), (["7", "8"], "split"), ([], "gone")])
