@@ -31,7 +31,8 @@ def load_registry() -> Registry:
     ):
         careers[academic].update(Post(university, year) for university in universities if university)
     columns = ("surname", "given", "field", "university", "discipline", "department", "orcid", "pk")
-    people, places = [], {}
+    people: list[Person] = []
+    places = {}
     for surname, given, field, university, *details, pk in sorted(Academic.objects.present().values_list(*columns)):
         career = sorted(careers[pk], key=lambda post: (post.university == university, post.year or 0, post.university))
         places[pk] = len(people)
