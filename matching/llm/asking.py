@@ -123,5 +123,5 @@ def _recall(keys: Sequence[str], server: Server | None) -> dict[str, Answer | Ca
 
 
 def _keep(model: str, arrived: Mapping[str, Answer | Cause]) -> None:
-    rows = [LlmAnswer(key, model, *new) for key, new in sorted(arrived.items()) if isinstance(new, Answer)]
+    rows = [LlmAnswer(key, model, **new._asdict()) for key, new in sorted(arrived.items()) if isinstance(new, Answer)]
     LlmAnswer.objects.bulk_create(rows, update_conflicts=True, unique_fields=["key"], update_fields=Answer._fields)

@@ -127,7 +127,7 @@ class Corpus:
 
         values = msgspec.msgpack.decode((folder / "plain.msgpack").read_bytes())
         for field in fields(cls):
-            if field.type is csr_array:
+            if (folder / f"{field.name}.indptr.npy").exists():
                 indices, ends = mapped(f"{field.name}.indices"), mapped(f"{field.name}.indptr")
                 values[field.name] = csr_array(
                     (np.ones(len(indices), np.float32), indices, ends), tuple(values[field.name])

@@ -25,7 +25,7 @@ def visible_bylines(source: str) -> QuerySet[Byline]:
     return Byline.objects.filter(source=source).exclude(batch__in=Batch.objects.filter(visible=False))
 
 
-def unpack(record: bytes, references: bytes) -> PackedPaper:
+def unpack(record: bytes | memoryview, references: bytes | memoryview) -> PackedPaper:
     return PackedPaper(_decode(record), np.frombuffer(references, KEYS))
 
 

@@ -126,8 +126,8 @@ class _Writer:
         self.added.update(packed.paper.source for packed in fresh.values())
         hidden = Batch.objects.filter(visible=False).exclude(pk=self.batch.pk)
         stored = StoredPaper.objects.filter(key__in=fresh).exclude(batch__in=hidden).order_by("pk")
-        latest = {key: row for key, *row in stored.values_list("key", "pk", "record", "references")}
-        for key, (row_id, record, references) in latest.items():
+        latest = {row[0]: row for row in stored.values_list("key", "pk", "record", "references")}
+        for key, row_id, record, references in latest.values():
             old = unpack(record, references)
             fresh[key] = merge(old, fresh[key])
             self.added[old.paper.source] -= 1
