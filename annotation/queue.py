@@ -2,21 +2,20 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import timedelta
 from typing import NamedTuple
 
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
-from annotation.blinding import may_audit, may_second, withhold_namesakes
-from annotation.cases import DOUBTED_LINK
-from annotation.models import AuditItem, Case, JudgedPair, Judgement, Purpose, Skip
+from annotation.blinding import may_audit, may_second
+from annotation.models import AuditItem, Case, Judgement, Purpose, Skip
 from annotation.models.judgements import key_of
-from annotation.sheets import Column, Sheet, require_role, sheets
+from annotation.sheets import require_role
 from lead_site.models import User
-from matching.models import Academic, Candidate, Link, Run
+from matching.models import Academic
 
-State, Reason = Case.State, Case.Reason
+State = Case.State
 CLAIM_LASTS = timedelta(minutes=15)
 SKIP_LASTS = timedelta(hours=12)
 AUDIT = "audit"  # A queue that is no state: an audited case may be in any.
@@ -25,9 +24,6 @@ PURPOSES: dict[str, str] = {
     State.DISPUTED: Purpose.ADJUDICATION,
     AUDIT: Purpose.AUDIT,
 }
-MATCHES_A_PAGE = 20
-# These need the whole screen, however likely the match.
-NOT_IN_BULK = (Reason.NAMESAKES, Reason.MIXED, Reason.NO_PAPERS)
 
 
 @dataclass(frozen=True)
@@ -151,69 +147,3 @@ def counts(queue: Queue) -> Counts:
             found.reasons[state][reason] = number
     found.states[AUDIT] = replace(queue, state=AUDIT).cases().count()
     return found
-
-
-DAYS = 14
-
-
-class Pace(NamedTuple):
-    days: dict[date, int]  # every day of the period, oldest first
-    today: int
-    per_day: float  # over the days on which anything was judged
-
-
-def pace(source: str) -> Pace:
-    start = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days=DAYS - 1)
-    made = Judgement.objects.standing().filter(made_at__gte=start, divided_at=None).exclude(purpose=Purpose.IMPORTED)
-    by_day = {}
-    for day in (start + timedelta(days=number) for number in range(DAYS)):
-        of_day = made.filter(made_at__gte=day, made_at__lt=day + timedelta(days=1))
-        by_day[day.date()] = of_day.filter(Exists(Case.objects.filter(pk=OuterRef("case"), source=source))).count()
-    worked = [number for number in by_day.values() if number]
-    return Pace(by_day, by_day[max(by_day)], sum(worked) / len(worked) if worked else 0.0)
-
-
-class Likely(NamedTuple):
-    sheet: Sheet
-    column: Column
-
-
-def likely_matches(queue: Queue, curator: User) -> list[Likely]:
-    """One profile a case, likeliest first, that the run leans to and nobody else wants.
-
-    Of the state LINKED these are automatic links, which confirming turns into gold; otherwise of the open cases.
-    """
-    if (run := Run.objects.current(queue.source)) is None:
-        return []
-    automatic = queue.state == State.LINKED
-    cases = replace(queue, state=State.LINKED if automatic else State.OPEN).open_to(curator).order_by()
-    cases = cases.filter(priority__lt=DOUBTED_LINK)
-    others = {"profile": OuterRef("profile")}
-    rivals = Candidate.objects.filter(**others, run=run).exclude(decision="no_match").exclude(pk=OuterRef("pk"))
-    owners = Link.objects.filter(**others).exclude(academic=OuterRef("academic"), origin=Link.Origin.RUN)
-    judged = JudgedPair.objects.filter(**others, case__academic=OuterRef("academic"))
-    # Candidates are read from the likeliest down: far, if a filter leaves few cases, so those are listed first.
-    few = queue.university or queue.area or queue.reason
-    candidates = Candidate.objects.filter(
-        Q(academic__in=cases.values("academic")) if few else Exists(cases.filter(academic=OuterRef("academic"))),
-        ~Exists(rivals),
-        ~Exists(owners),
-        ~Exists(judged),
-        run=run,
-        decision="match" if automatic else "review",
-        predicted=True,
-    ).exclude(reason__in=NOT_IN_BULK)
-    best: dict[int, int] = {}
-    likeliest = candidates.order_by(F("probability").desc(), "pk").values_list("academic", "profile")
-    for academic, profile in likeliest[: 5 * MATCHES_A_PAGE]:
-        if len(best) < MATCHES_A_PAGE:
-            best.setdefault(academic, profile)
-    found = {case.academic_id: case for case in cases.filter(academic__in=best).select_related("academic")}
-    matches = [
-        Likely(sheet, column)
-        for sheet in (sheets([found[pk] for pk in best if pk in found], Purpose.BULK, {}) if found else ())
-        for column in sheet.columns
-        if column.profile.pk == best[sheet.case.academic_id]
-    ]
-    withhold_namesakes(curator, (match.column.candidate for match in matches if match.column.candidate))
-    return matches

@@ -1,1 +1,1 @@
-"""The REST API, the reconciliation service for OpenRefine, and the tokens that open them."""
+"""The REST API, and the reconciliation service for OpenRefine."""

@@ -8,7 +8,7 @@ from rest_framework import mixins, serializers
 from annotation.api.base import Resource
 from annotation.api.blindness import Veil
 from annotation.api.inputs import Code, Text, University, area_filter, flag_filter
-from annotation.dossier.search import search_academics
+from annotation.dossier.academics import search_academics
 from annotation.models import Case
 from lead_site.models import Role
 from matching.models import Academic, Link, Position

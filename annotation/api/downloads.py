@@ -9,7 +9,7 @@ from annotation.api.base import Resource
 from annotation.api.inputs import Choice, Strict, source_field
 from annotation.gold.exports import MEDIA_TYPES
 from annotation.gold.links import LinkTable
-from annotation.views.gold.downloads import attachment
+from annotation.views.attachments import attachment
 from matching.papers.reading import default_source
 from matching.spreadsheets import TABLE_FORMATS
 

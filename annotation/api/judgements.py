@@ -18,7 +18,7 @@ from annotation.api.base import Resource
 from annotation.api.inputs import LONGEST_TEXT, Choice, Strict, Text, flag_filter, source_field
 from annotation.api.retries import applied_once
 from annotation.cases import case_for
-from annotation.dossier.search import ids_in
+from annotation.dossier.profiles import ids_in
 from annotation.models import BLIND, Answer, Case, JudgedPair, Judgement, Outcome, Purpose
 from annotation.replies import NOTE_LENGTH
 from lead_site.models import Role

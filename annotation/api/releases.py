@@ -27,7 +27,7 @@ from annotation.gold.labels import ANSWERS, Label
 from annotation.gold.package import file_stem
 from annotation.gold.releases import NAME_LENGTH, About, find_release, prepare
 from annotation.models import Release
-from annotation.views.gold.downloads import attachment
+from annotation.views.attachments import attachment
 from lead_site.models import Role
 
 

@@ -11,7 +11,6 @@ from annotation.api import (
     reference,
     releases,
     runs,
-    tokens,
 )
 from annotation.api.reconciling import views as service
 from matching.models import Source
@@ -39,8 +38,6 @@ endpoints = [
 SERVICE = rf"^reconcile/(?P<secret>\w+)/(?P<source>{'|'.join(Source.values)})"
 
 urlpatterns = [
-    path("tokens/", tokens.tokens, name="tokens"),
-    path("tokens/<int:pk>/revoke/", tokens.revoke, name="revoke_token"),
     path("api/", include((endpoints, "api"))),
     re_path(SERVICE + "/?$", service.Root.as_view(), name="reconcile"),
     re_path(SERVICE + "/preview/?$", service.Preview.as_view()),

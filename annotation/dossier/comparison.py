@@ -11,6 +11,7 @@ from django.db.models import Prefetch, QuerySet, prefetch_related_objects
 from django.utils.safestring import SafeString
 
 from annotation.blinding import hidden_among, links_on_screen
+from annotation.dossier.academics import namesakes_of
 from annotation.dossier.careers import Axis, Stay, stays_of
 from annotation.dossier.evidence import Sentence, in_words, values_of
 from annotation.dossier.summaries import Count, Place, Summary, summaries_of, summarise
@@ -200,10 +201,6 @@ def _by_row(sentences: Iterable[Sentence]) -> dict[str, list[Sentence]]:
     for sentence in sentences:
         rows.setdefault(ROW_OF.get(sentence.kind, "evidence"), []).append(sentence)
     return rows
-
-
-def namesakes_of(academic: Academic) -> QuerySet[Academic]:
-    return Academic.objects.present().filter(name_key=academic.name_key).exclude(pk=academic.pk).order_by("pk")
 
 
 def address_of(source: str, author_id: str) -> str:

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from annotation.gold import datasheet
-from annotation.gold.judged import Draft
+from annotation.gold.drafts import Draft
 from annotation.gold.labels import Label, checksum
 from annotation.models import EvaluationMark, Release, ReleasedLabel
 from matching.database import chunks, exclusively, insert_rows, without_collecting_cycles

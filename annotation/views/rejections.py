@@ -7,7 +7,7 @@ from django.http import StreamingHttpResponse
 from django.utils.translation import gettext as _
 
 from annotation.stored_messages import translated
-from annotation.views.gold.downloads import attachment
+from annotation.views.attachments import attachment
 from matching.errors import Rejected
 from matching.registry.tables import Table
 from matching.spreadsheets import table_bytes

@@ -5,8 +5,9 @@ import pytest
 from annotation.agreement import set_second_share
 from annotation.audits import close_audit, draw_audit, findings, queue_pairs
 from annotation.judging import undo
+from annotation.likely import likely_matches
 from annotation.models import Audit, Judgement
-from annotation.queue import Queue, counts, likely_matches, next_case
+from annotation.queue import Queue, counts, next_case
 from matching.errors import Refused
 from matching.registry.corrections import merge_academics
 from tests.annotation.helpers import answer, case, gold, links, people, shown, state

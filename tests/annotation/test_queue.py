@@ -7,8 +7,10 @@ from django.utils import timezone
 
 from annotation.conflicts import Owned
 from annotation.judging import judge
+from annotation.likely import likely_matches
 from annotation.models import Case, Judgement
-from annotation.queue import Queue, claim, counts, likely_matches, next_case, pace, skip, skipped, unskip
+from annotation.pace import pace
+from annotation.queue import Queue, claim, counts, next_case, skip, skipped, unskip
 from annotation.sheets import show
 from lead_site.models import Role, User
 from matching.models import Link

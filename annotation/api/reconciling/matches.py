@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
 
-from annotation.dossier.search import search_academics
+from annotation.dossier.academics import search_academics
 from annotation.models import Case
 from matching.database import chunks
 from matching.models import Academic, Link, Position, Source

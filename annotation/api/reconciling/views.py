@@ -16,9 +16,10 @@ from annotation.api.base import Guarded
 from annotation.api.inputs import Strict
 from annotation.api.reconciling import protocol
 from annotation.api.reconciling.matches import links_to, offered_links
-from annotation.dossier.search import search_academics
+from annotation.dossier.academics import search_academics
 from annotation.dossier.summaries import summaries_of
 from annotation.models import Token
+from annotation.views.parameters import text
 from lead_site.models import User
 from matching.models import Academic
 
@@ -53,7 +54,7 @@ class Service(Guarded):
         return Response(status=204)
 
     def text(self, name: str) -> str:
-        return self.request.query_params.get(name, "").replace("\0", "").strip()
+        return text(self.request.query_params, name)
 
 
 class Root(Service):

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from annotation.gold.importing import LANE, import_gold
-from annotation.gold.options import add_about_options, given_about
+from annotation.management.options import add_about_options, given_about
 from matching.management.base import LeadCommand, named_files
 from matching.models import Source
 

@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from annotation.gold.options import add_about_options, given_about
 from annotation.gold.releases import describe, find_release, freeze
+from annotation.management.options import add_about_options, given_about
 from matching.management.base import LeadCommand
 
 

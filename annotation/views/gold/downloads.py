@@ -1,16 +1,15 @@
 from collections.abc import Iterator
-from itertools import chain
 
 from django.contrib import messages
-from django.http import Http404, HttpResponseBase, StreamingHttpResponse
+from django.http import Http404, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
-from annotation.gold.exports import FORMATS, MEDIA_TYPES, release_bytes
+from annotation.gold.exports import FORMATS, release_bytes
 from annotation.gold.links import LinkTable
 from annotation.gold.package import file_stem
 from annotation.models import Release
+from annotation.views.attachments import attachment
 from lead_site.models import Role
 from lead_site.security import Request, requires
 from matching.errors import Refused
@@ -34,13 +33,6 @@ def links(request: Request) -> HttpResponseBase:
     if source not in Source.values:
         raise Http404
     return _download(request, f"links-{source}", extension, LinkTable(source).content(extension))
-
-
-def attachment(stem: str, extension: str, content: Iterator[bytes]) -> StreamingHttpResponse:
-    """The first piece is made at once, so that a refusal comes before any header is sent."""
-    disposition = content_disposition_header(as_attachment=True, filename=stem + extension)
-    headers = {"Content-Type": MEDIA_TYPES[extension], "Content-Disposition": disposition}
-    return StreamingHttpResponse(chain([next(content, b"")], content), headers=headers)
 
 
 def _download(request: Request, stem: str, extension: str, content: Iterator[bytes]) -> HttpResponseBase:

@@ -1,0 +1,1 @@
+"""The dashboard, and the admin's pages: imports, harvests, runs and users."""

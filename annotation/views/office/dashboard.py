@@ -12,7 +12,8 @@ from django.views.decorators.http import require_safe
 from annotation.coverage import coverage
 from annotation.dossier.evidence import field_name
 from annotation.models import Case
-from annotation.queue import Pace, Queue, counts, pace
+from annotation.pace import Pace, pace
+from annotation.queue import Queue, counts
 from annotation.views.workspace.filters import QUEUE_NAMES, address
 from lead_site.models import Role, User
 from lead_site.security import Request, requires

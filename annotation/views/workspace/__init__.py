@@ -1,0 +1,1 @@
+"""The curator's pages: queues, the review screen and academics."""

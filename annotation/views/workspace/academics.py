@@ -9,14 +9,15 @@ from django.views.decorators.http import require_GET, require_POST
 
 from annotation.blinding import is_hidden, links_in_view
 from annotation.cases import case_for
+from annotation.dossier.academics import search_academics
 from annotation.dossier.comparison import Comparison
 from annotation.dossier.papers import entries_of
-from annotation.dossier.search import search_academics
 from annotation.models import Case
 from annotation.queue import Queue
 from annotation.sheets import Column, show
 from annotation.views.paging import page_of
-from annotation.views.workspace.filters import address, place_choices, text
+from annotation.views.parameters import text
+from annotation.views.workspace.filters import address, place_choices
 from lead_site.models import Role, User
 from lead_site.security import Request, requires
 from matching.models import Academic, CareerQuestion, Link, Profile, Source

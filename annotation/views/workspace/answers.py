@@ -10,7 +10,7 @@ from django.http import QueryDict
 from annotation.dossier.reading import signed_papers
 from annotation.models import Answer, Case, JudgedPair, Judgement, Outcome
 from annotation.sheets import Column
-from annotation.views.workspace.filters import numbers, text
+from annotation.views.parameters import numbers, text
 from matching.links import Settled
 from matching.models import Profile
 from matching.sources.paper import paper_key

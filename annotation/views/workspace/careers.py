@@ -10,11 +10,10 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
 
 from annotation.blinding import links_in_view
-from annotation.dossier.comparison import namesakes_of
-from annotation.dossier.search import search_academics
+from annotation.dossier.academics import namesakes_of, search_academics
 from annotation.dossier.summaries import Place, summaries_of
 from annotation.views.paging import page_of
-from annotation.views.workspace.filters import numbers, text
+from annotation.views.parameters import numbers, text
 from lead_site.models import Role, User
 from lead_site.security import Request, requires
 from matching.errors import Refused

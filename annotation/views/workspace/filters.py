@@ -11,24 +11,13 @@ from django.utils.translation import gettext_lazy as _
 from annotation.dossier.evidence import field_name
 from annotation.models import Case
 from annotation.queue import AUDIT, Queue
+from annotation.views.parameters import text
 from matching.models import Academic, Source
 from matching.papers.reading import default_source
 from matching.registry.fields import AREAS
 from matching.registry.universities import university_name
 
 QUEUE_NAMES: dict[str, Any] = {**dict(Case.State.choices), AUDIT: _("Audit")}
-
-
-def text(parameters: QueryDict, name: str) -> str:
-    """PostgreSQL takes no NUL, even in a query."""
-    return parameters.get(name, "").replace("\0", "").strip()
-
-
-def numbers(parameters: QueryDict, name: str) -> list[int]:
-    values = parameters.getlist(name)
-    if not all(value.isascii() and value.isdigit() and len(value) < 19 for value in values):
-        raise BadRequest(f"{name} is not a number")
-    return list(dict.fromkeys(map(int, values)))
 
 
 def queue_in(parameters: QueryDict, source: str = "") -> Queue:

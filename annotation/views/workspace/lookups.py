@@ -10,10 +10,10 @@ from django.views.decorators.http import require_GET, require_http_methods
 
 from annotation.blinding import blind_purpose, links_in_view
 from annotation.dossier.papers import entries_by_group
-from annotation.dossier.search import find_profiles, ids_in
+from annotation.dossier.profiles import find_profiles, ids_in
 from annotation.models import Case
 from annotation.sheets import show
-from annotation.views.workspace.filters import numbers, text
+from annotation.views.parameters import numbers, text
 from annotation.views.workspace.review import find_case
 from annotation.views.workspace.screen import Visit
 from lead_site.models import Role

@@ -16,10 +16,12 @@ from annotation.dossier.comparison import findings_of
 from annotation.dossier.evidence import in_words
 from annotation.dossier.summaries import summaries_of
 from annotation.judging import Reply, judge_many, last_judgement
+from annotation.likely import likely_matches
 from annotation.models import BLIND, Answer, Case, Purpose
-from annotation.queue import AUDIT, Queue, counts, likely_matches, skip
+from annotation.queue import AUDIT, Queue, counts, skip
 from annotation.views.paging import page_of
-from annotation.views.workspace.filters import QUEUE_NAMES, address, numbers, place_choices, queue_in, text
+from annotation.views.parameters import numbers, text
+from annotation.views.workspace.filters import QUEUE_NAMES, address, place_choices, queue_in
 from lead_site.models import Role
 from lead_site.security import Request, requires
 from matching.errors import Refused

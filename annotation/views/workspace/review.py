@@ -17,8 +17,8 @@ from annotation.blinding import blind_purpose
 from annotation.conflicts import Conflict
 from annotation.models import BLIND, Case, Purpose
 from annotation.queue import PURPOSES, skip, unskip
+from annotation.views.parameters import numbers, text
 from annotation.views.workspace.answers import answers_of, read_answers
-from annotation.views.workspace.filters import numbers, text
 from annotation.views.workspace.screen import Visit
 from lead_site.models import Role
 from lead_site.security import Request, requires

@@ -1,9 +1,8 @@
 from django.urls import path
 
-from annotation.views.workspace import academics, account, careers, lookups, queues, review
+from annotation.views.workspace import academics, careers, lookups, queues, review
 
 urlpatterns = [
-    path("password/", account.ChangePassword.as_view(), name="password_change"),
     path("review/", queues.queues, name="queue"),
     path("review/likely/", queues.likely, name="likely"),
     path("review/next/", review.review, name="review"),

@@ -1,17 +1,17 @@
-"""Finding a profile that no run proposed, by a loose name, an id or an address; and finding an academic."""
+"""Finding a profile that no run proposed, by a loose name, an id or an address."""
 
 import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.db.models.functions import Length
 from django.utils.translation import gettext as _
 from rapidfuzz import fuzz, process
 
 from annotation.dossier.summaries import Place, Summary, summaries_of
 from matching.errors import Refused
-from matching.models import Academic, Byline, Link, Profile, Source
+from matching.models import Academic, Byline, Profile, Source
 from matching.papers.reading import visible_bylines
 from matching.registry.ids import author_ids
 from matching.registry.names import PARTICLES, fit, fold
@@ -111,20 +111,3 @@ def _score(given: str, surname: str, printed_given: str, printed_surname: str) -
     if key == printed_key:
         return 10 + agreement if agreement else 2
     return 2 + agreement if agreement else int(not given)
-
-
-def search_academics(academics: QuerySet[Academic], query: str, links: QuerySet[Link]) -> QuerySet[Academic]:
-    """By any parts of the name in any order, by LEAD's id, or by the id or address of a profile among `links`."""
-    query = query.replace("\0", "").strip()[:LONGEST_QUERY]
-    academics = academics.order_by("name_key", "pk")
-    if re.search(r"\d", query):
-        ids = author_ids(query)
-        profiles = [query, *(author_id for _source, author_id in ids.profiles)]
-        owners = links.filter(profile__source__in=Source.values, profile__author_id__in=profiles).values("academic")
-        return academics.filter(Q(uid=query.lower()) | Q(orcid__in=ids.orcids) | Q(pk__in=owners))
-    if not (words := [fold(word) for word in query.split()[:MOST_WORDS]]):
-        return academics
-    # Rossi comes before De Rossi and Grossi.
-    leading = Q(*(Q(name_key__startswith=word) for word in words), _connector=Q.OR)
-    found = academics.filter(*(Q(name_key__contains=word) for word in words))
-    return found.alias(leading=leading).order_by("-leading", "name_key", "pk")
