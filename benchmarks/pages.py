@@ -12,6 +12,7 @@ import httpx
 from django.urls import Resolver404, URLResolver, get_resolver, resolve
 
 ADDRESS = re.compile(r'"((?:http://127\.0\.0\.1:\d+)?[/?][^"\s<>{]*)"')
+NO_PAGE = (400, 405, 409)  # needs a parameter, a POST, or a user who holds no blind case
 VISITS = 20  # of each kind of page, each to another address while there is one
 
 
@@ -35,7 +36,7 @@ def crawl(client: httpx.Client, starts: Iterable[str]) -> dict[str, list[float]]
             addresses = waiting[kind]
             address = addresses.pop(chance.randrange(len(addresses))) if len(addresses) > 1 else addresses[0]
             with client.stream("GET", address, follow_redirects=True) as page:
-                if page.status_code in (httpx.codes.METHOD_NOT_ALLOWED, httpx.codes.CONFLICT) or _is_download(page):
+                if page.status_code in NO_PAGE or _is_download(page):
                     no_pages.add(kind)
                     continue
                 page.read()
