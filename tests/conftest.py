@@ -14,6 +14,13 @@ hypothesis_settings.load_profile("lead")
 PASSWORD = os.urandom(12).hex()
 
 
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(request):
+    """Parallel processes have a home each, and the commands that they start look for SQLite under its usual name."""
+    if connection.vendor != "sqlite":
+        request.getfixturevalue("django_db_modify_db_settings_parallel_suffix")
+
+
 def _user(name, role):
     return User.objects.create_user(name, password=PASSWORD, role=role)
 
