@@ -240,8 +240,9 @@ class _Writer:
 def last_judgement(curator: User) -> Judgement | None:
     """What this curator's next undo takes back. Of a batch, its first judgement."""
     standing = Judgement.objects.standing()
-    last = standing.filter(curator=curator).order_by("-made_at", "-pk").values("batch")[:1]
-    return standing.filter(batch__in=last).select_related("case__academic").order_by("pk").first()
+    last = standing.filter(curator=curator).order_by("-made_at", "-pk").values_list("batch", flat=True).first()
+    first = standing.filter(batch=last).order_by("pk").defer("evidence").select_related("case__academic")
+    return first.first() if last else None
 
 
 def undo(user: User, batch: UUID) -> list[Judgement]:

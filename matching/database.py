@@ -8,8 +8,22 @@ from typing import Any, TypeVar
 from zlib import crc32
 
 from django.db import connection, models, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
 
 T = TypeVar("T")
+
+
+def tune_connection(connection: BaseDatabaseWrapper, **_: Any) -> None:
+    if connection.vendor == "postgresql":
+        # Compiling a query, or starting processes for it, takes longer than any page's query runs.
+        connection.connection.execute("SET jit = off; SET max_parallel_workers_per_gather = 0")
+
+
+def refresh_statistics(tables: Iterable[type[models.Model]]) -> None:
+    """PostgreSQL would get round to it within minutes, and until then plan for tables that are empty."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute(f"ANALYZE {', '.join(connection.ops.quote_name(one._meta.db_table) for one in tables)}")
 
 
 def chunks(items: Iterable[T], size: int = 2000) -> Iterator[list[T]]:
@@ -43,7 +57,7 @@ def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterabl
     """Inserts plain values, JSON as text, in one transaction and many times faster than `bulk_create`."""
     quote = connection.ops.quote_name
     table = f"{quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
-    with transaction.atomic(), connection.cursor() as cursor, connection.wrap_database_errors:
+    with transaction.atomic(savepoint=False), connection.cursor() as cursor, connection.wrap_database_errors:
         if connection.vendor == "postgresql":
             with cursor.cursor.copy(f"COPY {table} FROM STDIN") as copy:
                 for row in rows:
@@ -56,5 +70,5 @@ def update_rows(model: type[models.Model], columns: Sequence[str], rows: Iterabl
     """Like `insert_rows`, for rows that exist: each is its new values and then its primary key."""
     quote = connection.ops.quote_name
     changes = ", ".join(f"{quote(column)} = %s" for column in columns)
-    with transaction.atomic(), connection.cursor() as cursor:
+    with transaction.atomic(savepoint=False), connection.cursor() as cursor:
         cursor.executemany(f"UPDATE {quote(model._meta.db_table)} SET {changes} WHERE id = %s", list(rows))

@@ -5,16 +5,17 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from django.apps import apps
 from django.utils import timezone
 
 from matching.cascade import Options, decide, has_papers, read_options
-from matching.database import chunks, exclusively, insert_rows, without_collecting_cycles
+from matching.database import chunks, exclusively, insert_rows, refresh_statistics, without_collecting_cycles
 from matching.errors import Refused
 from matching.jobs import Work, submit
 from matching.links import changing_links, refresh_links
 from matching.llm.reasons import start_reasons
 from matching.methods.problem import Decision, Problem, Result
-from matching.models import Candidate, Job, Run
+from matching.models import Byline, Candidate, Job, Run, StoredPaper
 from matching.outcomes import write_outcomes
 from matching.papers.matrices import load_corpus
 from matching.papers.reading import corpus_version
@@ -61,6 +62,7 @@ def link(work: Work, source: str, options: dict[str, Any]) -> dict[str, Any]:
         with changing_links():
             work.check()
             publish(run)
+        refresh_statistics(set(apps.get_models()) - {StoredPaper, Byline})
     start_reasons(run)
     _prune(run)
     return _report(run)

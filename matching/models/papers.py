@@ -1,8 +1,9 @@
 """The corpus. Rows are written under a batch that nobody sees, which then becomes visible in one step."""
 
 import uuid
+from typing import Any
 
-from django.db import models
+from django.db import connection, models
 
 from matching.models.profiles import Source
 
@@ -44,3 +45,11 @@ class Byline(models.Model):
 
     def __str__(self) -> str:
         return f"{self.given} {self.surname}"
+
+
+def keep_papers_inline(**_: Any) -> None:
+    """PostgreSQL compresses a row of over 2 kB and stores it apart, which for papers costs more than all the rest."""
+    table = StoredPaper._meta.db_table
+    if connection.vendor == "postgresql" and table in connection.introspection.table_names():
+        with connection.cursor() as cursor:
+            cursor.execute(f"ALTER TABLE {table} SET (toast_tuple_target = 8160)")
