@@ -241,8 +241,9 @@ def last_judgement(curator: User) -> Judgement | None:
     """What this curator's next undo takes back. Of a batch, its first judgement."""
     standing = Judgement.objects.standing()
     last = standing.filter(curator=curator).order_by("-made_at", "-pk").values_list("batch", flat=True).first()
-    first = standing.filter(batch=last).order_by("pk").defer("evidence").select_related("case__academic")
-    return first.first() if last else None
+    if last is None:
+        return None
+    return standing.filter(batch=last).defer("evidence").select_related("case__academic").earliest("pk")
 
 
 def undo(user: User, batch: UUID) -> list[Judgement]:
