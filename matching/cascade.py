@@ -3,13 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import nullcontext
 from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 import numpy as np
 
-from matching.database import without_collecting_cycles
 from matching.errors import Refused
 from matching.jobs import Work
 from matching.llm.asking import Consultant, Manner
@@ -100,8 +98,7 @@ def _auto(problem: Problem, error: float, judge: llm.Judge | None) -> Result:
         causes.update((asked, said) for asked, said in zip(questions, answers, strict=True) if isinstance(said, str))
         return [None if isinstance(said, str) else said for said in answers]
 
-    with nullcontext() if judge else without_collecting_cycles():  # Asking a model can take hours.
-        result = auto.decide(problem, error=error, second_opinion=second_opinion if judge else None)
+    result = auto.decide(problem, error=error, second_opinion=second_opinion if judge else None)
     for (academic, profile), outcome in zip(problem.pairs, result.outcomes, strict=True):
         if causes and (cause := causes.get(Question(problem.academics[academic], profile))):
             outcome.evidence.append(llm.failure(cause))

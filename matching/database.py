@@ -46,11 +46,13 @@ def exclusively(subject: str) -> Iterator[None]:
 @contextmanager
 def without_collecting_cycles() -> Iterator[None]:
     """Rows hold no cycles, and searching millions of them for some took a third of a large import's time."""
+    outermost = gc.isenabled()
     gc.disable()
     try:
         yield
     finally:
-        gc.enable()
+        if outermost:
+            gc.enable()
 
 
 def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

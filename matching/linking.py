@@ -1,6 +1,7 @@
 """A run, from candidates to links and queue."""
 
 from collections import Counter
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +15,13 @@ from matching.errors import Refused
 from matching.jobs import Work, submit
 from matching.links import changing_links, refresh_links
 from matching.llm.reasons import start_reasons
+from matching.llm.server import is_configured
 from matching.methods.problem import Decision, Problem, Result
 from matching.models import Byline, Candidate, Job, Run, StoredPaper
 from matching.outcomes import write_outcomes
 from matching.papers.matrices import load_corpus
 from matching.papers.reading import corpus_version
-from matching.problems import given_pairs, load_registry, whole_registry
+from matching.problems import Registry, given_pairs, load_registry, whole_registry
 from matching.profiles import profile_ids
 from matching.registry.pairs import read_pairs
 from matching.unattributed import attribute_papers
@@ -50,14 +52,8 @@ def link(work: Work, source: str, options: dict[str, Any]) -> dict[str, Any]:
         if not registry.people:
             raise Refused("There is nobody to link: import a registry first.")
         attribute_papers(work, source, registry.people)
-        corpus = load_corpus(work, source)
-        if not len(corpus.years):
-            raise Refused(f"There are no {run.get_source_display()} papers: import or harvest some first.")
-        work.progress("Finding candidates")
-        problem = whole_registry(source, corpus, registry)
-        run.inputs = {"last_academic": max(registry.places)}
-        result = _decide(work, run, problem)
-        _store(work, run, problem, result, list(registry.places))
+        with nullcontext() if is_configured() else without_collecting_cycles():  # Asking a model can take hours.
+            _decide_registry(work, run, registry)
         work.progress("Updating links and cases")
         with changing_links():
             work.check()
@@ -97,6 +93,17 @@ def _begin(work: Work, source: str, options: dict[str, Any]) -> Run:
     checked = read_options(options)
     stamp = {"source": source, "method": checked.method, "parameters": msgspec.to_builtins(checked)}
     return Run.objects.get_or_create(job=work.job, defaults=stamp)[0]
+
+
+def _decide_registry(work: Work, run: Run, registry: Registry) -> None:
+    corpus = load_corpus(work, run.source)
+    if not len(corpus.years):
+        raise Refused(f"There are no {run.get_source_display()} papers: import or harvest some first.")
+    work.progress("Finding candidates")
+    problem = whole_registry(run.source, corpus, registry)
+    run.inputs = {"last_academic": max(registry.places)}
+    result = _decide(work, run, problem)
+    _store(work, run, problem, result, list(registry.places))
 
 
 def _decide(work: Work, run: Run, problem: Problem) -> Result:
