@@ -3,11 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 import numpy as np
 
+from matching.database import without_collecting_cycles
 from matching.errors import Refused
 from matching.jobs import Work
 from matching.llm.asking import Consultant, Manner
@@ -50,7 +52,8 @@ def decide(work: Work, source: str, problem: Problem, options: Options) -> Resul
     work.progress("Deciding")
     can_ask = is_configured() and options.method not in ("coupling", "spreading")
     judge = Consultant(work, source, options) if can_ask else None
-    result = _by_method(problem, options, judge)
+    with nullcontext() if judge else without_collecting_cycles():  # Asking a model can take hours.
+        result = _by_method(problem, options, judge)
     for outcome, known in zip(result.outcomes, has_papers(problem), strict=True):
         if not known:
             outcome.decision, outcome.reason = Decision.REVIEW, Reason.NO_PAPERS

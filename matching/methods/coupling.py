@@ -1,5 +1,6 @@
 """Bibliographic coupling (LEAD, 3.2.1): the share of a profile's references that its field's seeds cite too."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -41,36 +42,33 @@ def within(corpus: Corpus, years: Years) -> NDArray[np.bool_]:
 def overlaps(problem: Problem, years: Years | None = None) -> Overlaps:
     corpus = problem.corpus
     in_window = within(corpus, years or last_years(corpus))
-
-    def cited(rows: NDArray[np.int32]) -> NDArray[np.int32]:
-        papers = _entries(corpus.papers_of, rows)
-        return _entries(corpus.references, papers[in_window[papers]])
-
-    seed_rows, rows = corpus.rows(p.profile for p in problem.seeds), corpus.rows(p.profile for p in problem.pairs)
-    seed_fields = np.array([problem.academics[seed.academic].field for seed in problem.seeds], str)
-    fields = np.array([problem.academics[pair.academic].field for pair in problem.pairs], str)
-    distinct, places = np.unique(rows, return_inverse=True)  # Namesakes share their candidates.
-    papers = corpus.papers_of[distinct]
-    papers.data = in_window[papers.indices].astype(np.float32)
-    papers.eliminate_zeros()
-    own = papers @ corpus.references
-    namespaces = len(REFERENCE_NAMESPACES)
-    shared, total = np.zeros((2, len(rows)), np.int64)
-    for field in np.unique(fields):
-        known = np.zeros(corpus.references.shape[1], bool)
-        works = cited(seed_rows[seed_fields == field]) if field else np.zeros(0, np.int32)
-        known[works] = True
+    codes = sorted({problem.academics[pair.academic].field for pair in problem.pairs})
+    column = {code: place for place, code in enumerate(codes)}
+    fields = np.array([column[problem.academics[pair.academic].field] for pair in problem.pairs], np.intp)
+    coded = ((problem.academics[seed.academic].field, seed.profile) for seed in problem.seeds)
+    seeds = [(column[code], profile) for code, profile in coded if code and code in column]
+    cells = np.array([field for field, _ in seeds], np.int32), corpus.rows(profile for _, profile in seeds)
+    seeds_of = csr_array((np.ones(len(seeds), np.float32), cells), (len(codes), corpus.papers_of.shape[0]))
+    papers_of_field = _only(seeds_of @ corpus.papers_of, in_window)
+    # Namesakes share their candidates.
+    distinct, places = np.unique(corpus.rows(pair.profile for pair in problem.pairs), return_inverse=True)
+    own = _only(corpus.papers_of[distinct], in_window) @ corpus.references
+    # A work's mark is twice its namespace, and one more while the field at hand cites it.
+    marks, kinds = 2 * corpus.reference_namespaces, 2 * len(REFERENCE_NAMESPACES)
+    shared, total = np.zeros((2, len(fields)), np.int64)
+    for field, (start, end) in enumerate(pairwise(papers_of_field.indptr)):
         members = np.flatnonzero(fields == field)
-        theirs = own[places[members]]
+        works, theirs = corpus.references[papers_of_field.indices[start:end]].indices, own[places[members]]
+        unmarked = marks.take(works)
+        marks[works] = unmarked + 1
+        found = np.repeat(np.arange(len(members)) * kinds, np.diff(theirs.indptr)) + marks.take(theirs.indices)
+        marks[works] = unmarked
         # Count in each namespace apart, then take the one in which the two sides can best be compared.
-        cells = np.repeat(np.arange(len(members)) * namespaces, np.diff(theirs.indptr))
-        cells += corpus.reference_namespaces[theirs.indices]
-        totals = np.bincount(cells, minlength=len(members) * namespaces).reshape(-1, namespaces)
-        hits = np.bincount(cells[known[theirs.indices]], minlength=totals.size).reshape(totals.shape)
-        in_field = np.bincount(corpus.reference_namespaces[works], minlength=namespaces)
-        totals *= (in_field > 0) | (len(works) == 0)
+        counts = np.bincount(found, minlength=len(members) * kinds).reshape(len(members), -1, 2)
+        in_field = np.bincount(unmarked, minlength=kinds)[::2]
+        totals = counts.sum(axis=2) * ((in_field > 0) | (len(works) == 0))
         best = np.arange(len(members)), (totals * (in_field + 1.0)).argmax(axis=1)
-        shared[members], total[members] = hits[best], totals[best]
+        shared[members], total[members] = counts[:, :, 1][best], totals[best]
     return Overlaps(shared, total)
 
 
@@ -86,5 +84,7 @@ def decide(problem: Problem, threshold: float = THRESHOLD, years: Years | None =
     return Result(outcomes, {"years": years or last_years(problem.corpus)})
 
 
-def _entries(matrix: csr_array, rows: NDArray[np.int32]) -> NDArray[np.int32]:
-    return np.asarray(matrix[np.unique(rows)].indices)
+def _only(papers: csr_array, kept: NDArray[np.bool_]) -> csr_array:
+    papers.data = kept[papers.indices].astype(np.float32)
+    papers.eliminate_zeros()
+    return papers
