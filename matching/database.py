@@ -59,13 +59,20 @@ def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterabl
     """Inserts plain values, JSON as text, in one transaction and many times faster than `bulk_create`."""
     quote = connection.ops.quote_name
     table = f"{quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
+    if connection.vendor == "sqlite":
+        rows = list(rows)  # Before its write lock is taken.
     with transaction.atomic(savepoint=False), connection.cursor() as cursor, connection.wrap_database_errors:
         if connection.vendor == "postgresql":
-            with cursor.cursor.copy(f"COPY {table} FROM STDIN") as copy:
+            types = {field.column: str(field.db_type(connection)).partition("(")[0] for field in model._meta.fields}
+            # As text, bytes would travel in hexadecimal.
+            binary = {"bytea"} <= set(types.values()) <= {"bytea", "bigint", "text", "varchar"}
+            with cursor.cursor.copy(f"COPY {table} FROM STDIN {'(FORMAT BINARY)' * binary}") as copy:
+                if binary:
+                    copy.set_types([types[column] for column in columns])
                 for row in rows:
                     copy.write_row(row)
         else:
-            cursor.executemany(f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(columns))})", list(rows))
+            cursor.executemany(f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(columns))})", rows)
 
 
 def update_rows(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

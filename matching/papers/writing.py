@@ -5,6 +5,7 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -138,16 +139,24 @@ class _Writer:
         self._write(fresh)
 
     def _write(self, papers: dict[int, PackedPaper]) -> None:
-        rows = []
-        for key, (paper, references) in papers.items():
-            packed = references.astype(KEYS, copy=False).tobytes()
-            rows.append((self.batch.pk, paper.source, key, packed, msgspec.json.encode(paper)))
-            self.batch.added[paper.source] = 0
-            for author in paper.authors:
-                self._index[paper.source, author.id or NO_ID, author.given or "", author.surname or ""].append(key)
+        # Made one by one, so that PostgreSQL stores a row while the next is being made.
+        rows = starmap(self._row, papers.items())
         insert_rows(StoredPaper, ("batch_id", "source", "key", "references", "record"), rows)
         if len(self._index) > NAMES_IN_MEMORY:
             self.write_index()
+
+    def _row(self, key: int, packed: PackedPaper) -> tuple[int, str, int, bytes, bytes]:
+        paper, references = packed
+        self.batch.added[paper.source] = 0
+        for author in paper.authors:
+            self._index[paper.source, author.id or NO_ID, author.given or "", author.surname or ""].append(key)
+        return (
+            self.batch.pk,
+            paper.source,
+            key,
+            references.astype(KEYS, copy=False).tobytes(),
+            msgspec.json.encode(paper),
+        )
 
     def write_index(self) -> None:
         columns = ("batch_id", "source", "author_id", "given", "surname", "surname_key", "paper_keys")
