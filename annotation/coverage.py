@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.db.models import Count, QuerySet
 
 from annotation.queue import Queue
-from matching.models import Academic, Link, Source
+from matching.models import Academic, Link, Profile, Source
 
 
 @dataclass
@@ -29,8 +29,10 @@ class Breakdown(NamedTuple):
 
 
 def coverage(source: str) -> Breakdown:
-    # Put as an exclusion, so that SQLite reads the links in order and not by way of every profile.
-    linked = Link.objects.exclude(profile__source__in=set(Source.values) - {source}).values("academic")
+    linked, others = Link.objects.values("academic"), set(Source.values) - {source}
+    if Profile.objects.filter(source__in=others).exists():
+        # Put as an exclusion, so that SQLite reads the links in order and not by way of every profile.
+        linked = linked.exclude(profile__source__in=others)
     in_review = Queue(source).cases().order_by().values("academic")
     everyone = Academic.objects.present()
     # Counted apart: within one count's filter, PostgreSQL scans a subquery for every row once it outgrows work_mem.

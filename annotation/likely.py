@@ -1,9 +1,10 @@
 """The matches that are likely enough to be confirmed a page at a time."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from django.db.models import Exists, F, OuterRef, Q
+from django.db.models import Exists, OuterRef
 
 from annotation.blinding import withhold_namesakes
 from annotation.cases import DOUBTED_LINK
@@ -15,7 +16,8 @@ from matching.models import Candidate, Link, Run
 
 State, Reason = Case.State, Case.Reason
 
-MATCHES_A_PAGE = 20
+MATCHES_A_PAGE, WIDEST_WINDOW = 20, 5000
+ORDER = ("-probability", "pk")
 # These need the whole screen, however likely the match.
 NOT_IN_BULK = (Reason.NAMESAKES, Reason.MIXED, Reason.NO_PAPERS)
 
@@ -39,22 +41,16 @@ def likely_matches(queue: Queue, curator: User) -> list[Likely]:
     rivals = Candidate.objects.filter(**others, run=run).exclude(decision="no_match").exclude(pk=OuterRef("pk"))
     owners = Link.objects.filter(**others).exclude(academic=OuterRef("academic"), origin=Link.Origin.RUN)
     judged = JudgedPair.objects.filter(**others, case__academic=OuterRef("academic"))
-    # Candidates are read from the likeliest down: far, if a filter leaves few cases, so those are listed first.
-    few = queue.university or queue.area or queue.reason
-    candidates = Candidate.objects.filter(
-        Q(academic__in=cases.values("academic")) if few else Exists(cases.filter(academic=OuterRef("academic"))),
-        ~Exists(rivals),
-        ~Exists(owners),
-        ~Exists(judged),
-        run=run,
-        decision="match" if automatic else "review",
-        predicted=True,
-    ).exclude(reason__in=NOT_IN_BULK)
+    free = Candidate.objects.filter(
+        Exists(cases.filter(academic=OuterRef("academic"))), ~Exists(rivals), ~Exists(owners), ~Exists(judged)
+    )
     best: dict[int, int] = {}
-    likeliest = candidates.order_by(F("probability").desc(), "pk").values_list("academic", "profile")
-    for academic, profile in likeliest[: 5 * MATCHES_A_PAGE]:
-        if len(best) < MATCHES_A_PAGE:
-            best.setdefault(academic, profile)
+    for window in _likeliest(run, queue):
+        for academic, profile in free.filter(pk__in=window).order_by(*ORDER).values_list("academic", "profile"):
+            if len(best) < MATCHES_A_PAGE:
+                best.setdefault(academic, profile)
+        if len(best) == MATCHES_A_PAGE:
+            break
     found = {case.academic_id: case for case in cases.filter(academic__in=best).select_related("academic")}
     matches = [
         Likely(sheet, column)
@@ -64,3 +60,18 @@ def likely_matches(queue: Queue, curator: User) -> list[Likely]:
     ]
     withhold_namesakes(curator, (match.column.candidate for match in matches if match.column.candidate))
     return matches
+
+
+def _likeliest(run: Run, queue: Queue) -> Iterator[list[int]]:
+    """Candidates in growing windows: given them all at once, PostgreSQL tests every one before it picks the first."""
+    place = {"academic__university": queue.university, "academic__area": queue.area}
+    leaning = run.candidates.filter(
+        decision="match" if queue.state == State.LINKED else "review",
+        predicted=True,
+        **{name: value for name, value in place.items() if value},
+    )
+    ranked = leaning.exclude(reason__in=NOT_IN_BULK).order_by(*ORDER).values_list("pk", flat=True)
+    start, size = 0, 5 * MATCHES_A_PAGE
+    while window := list(ranked[start : start + size]):
+        yield window
+        start, size = start + size, min(4 * size, WIDEST_WINDOW)

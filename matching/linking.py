@@ -101,7 +101,8 @@ def _decide_registry(work: Work, run: Run, registry: Registry) -> None:
         raise Refused(f"There are no {run.get_source_display()} papers: import or harvest some first.")
     work.progress("Finding candidates")
     problem = whole_registry(run.source, corpus, registry)
-    run.inputs = {"last_academic": max(registry.places)}
+    earlier = Candidate.objects.order_by("pk").values_list("pk", flat=True).last() or 0
+    run.inputs = {"last_academic": max(registry.places), "last_candidate": earlier}
     result = _decide(work, run, problem)
     _store(work, run, problem, result, list(registry.places))
 

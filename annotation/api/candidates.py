@@ -1,7 +1,7 @@
 from typing import Any
 
 import django_filters
-from django.db.models import F, Min, QuerySet
+from django.db.models import F, QuerySet
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import mixins, serializers
 
@@ -67,9 +67,9 @@ class CandidateFilter(django_filters.FilterSet):  # type: ignore[misc]
             return candidates.filter(run=run)
         # Kept off the run's index, the database reads rows in order and stops at the page's end, and sorts nothing.
         in_order = candidates.alias(of=F("run") + 0).filter(of=run.pk)
-        if "cursor" in self.data:
-            return in_order
-        return in_order.filter(pk__gte=run.candidates.aggregate(first=Min("pk", default=0))["first"])
+        earlier = run.inputs.get("last_candidate", 0)
+        # Of two lower bounds, SQLite would start from the first.
+        return in_order if self.data.get("cursor", "").zfill(20) > f"{earlier:020}" else in_order.filter(pk__gt=earlier)
 
     def as_they_are(self, candidates: QuerySet[Candidate], name: str, source: str) -> QuerySet[Candidate]:
         return candidates
