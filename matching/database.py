@@ -59,8 +59,7 @@ def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterabl
     """Inserts plain values, JSON as text, in one transaction and many times faster than `bulk_create`."""
     quote = connection.ops.quote_name
     table = f"{quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
-    if connection.vendor == "sqlite":
-        rows = list(rows)  # Before its write lock is taken.
+    ready = list(rows) if connection.vendor == "sqlite" else []  # Made before SQLite's write lock is taken.
     with transaction.atomic(savepoint=False), connection.cursor() as cursor, connection.wrap_database_errors:
         if connection.vendor == "postgresql":
             types = {field.column: str(field.db_type(connection)).partition("(")[0] for field in model._meta.fields}
@@ -72,7 +71,7 @@ def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterabl
                 for row in rows:
                     copy.write_row(row)
         else:
-            cursor.executemany(f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(columns))})", rows)
+            cursor.executemany(f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(columns))})", ready)
 
 
 def update_rows(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
