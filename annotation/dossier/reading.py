@@ -10,7 +10,7 @@ from django.db.models.functions import Length
 
 from matching.database import chunks
 from matching.models import StoredPaper
-from matching.papers.reading import visible_papers
+from matching.papers.reading import signature, visible_papers
 from matching.sources.paper import Author, Paper
 
 PAPERS_A_PAGE, FEWEST_PAPERS = 500, 20
@@ -60,10 +60,6 @@ def signed_papers(keys: Collection[int], author_id: str) -> Iterator[tuple[int, 
         for key, record in visible_papers().filter(key__in=chunk).values_list("key", "record"):
             if author := signature(paper := _decode(record, author_id), author_id):
                 yield key, paper, author
-
-
-def signature(paper: Paper, author_id: str) -> Author | None:
-    return next((author for author in paper.authors if author.id == author_id), None)
 
 
 def _stored(chosen: Mapping[str, list[int]]) -> QuerySet[StoredPaper]:

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from annotation.dossier.reading import samples, signature
+from annotation.dossier.reading import samples
 from annotation.dossier.subjects import subject_name
-from matching.papers.reading import paper_keys_of
+from matching.papers.reading import paper_keys_of, signature
 from matching.registry.universities import universities_at, universities_in, university_name
 from matching.sources.paper import Affiliation, Author, Paper
 

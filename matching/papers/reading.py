@@ -10,7 +10,7 @@ from xxhash import xxh3_64_hexdigest
 
 from matching.database import chunks
 from matching.models import Batch, Byline, RegistryId, Source, StoredPaper
-from matching.sources.paper import PackedPaper, Paper
+from matching.sources.paper import Author, PackedPaper, Paper
 
 KEYS = np.dtype("<i8")
 _decode = msgspec.json.Decoder(Paper).decode
@@ -84,12 +84,12 @@ def papers_of(source: str, author_ids: Iterable[str]) -> dict[str, list[Paper]]:
     papers = papers_by_key(set().union(*keys.values()))
     return {
         author_id: sorted(
-            (paper for key in keys[author_id] if _signed(paper := papers[key], author_id)),
+            (paper for key in keys[author_id] if signature(paper := papers[key], author_id)),
             key=lambda paper: (-(paper.year or 0), paper.id),
         )
         for author_id in wanted
     }
 
 
-def _signed(paper: Paper, author_id: str) -> bool:
-    return any(author.id == author_id for author in paper.authors)
+def signature(paper: Paper, author_id: str) -> Author | None:
+    return next((author for author in paper.authors if author.id == author_id), None)
